@@ -63,8 +63,8 @@ void etl_pass_begin(struct etl_pass *pass)
             etl_hook_set_add(run->wanted, run->analyzer->hooks);
         if (run->analyzer->begin)
             run->analyzer->begin(run);
-        for (size_t hook = 0; hook < ETL_HOOKS; hook++)
-            pass->readers[hook] |= run->wanted->has[hook] ? TOP_BIT >> i : 0;
+        ETL_FOR_EACH_HOOK (hook, run->wanted)
+            pass->readers[hook] |= TOP_BIT >> i;
         etl_hook_set_join(&pass->wanted, run->wanted);
         pass->parts |= run->parts;
     }

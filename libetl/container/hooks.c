@@ -83,8 +83,15 @@ bool etl_hook_set_has_any(const struct etl_hook_set *set, const uint16_t *hooks)
     return *hooks != ETL_END_OF_HOOKS;
 }
 
+unsigned etl_hook_set_next(const struct etl_hook_set *set, unsigned from)
+{
+    const bool *found = memchr(set->has + from, true, ETL_HOOKS - from);
+
+    return found ? (unsigned)(found - set->has) : ETL_HOOKS;
+}
+
 void etl_hook_set_join(struct etl_hook_set *set, const struct etl_hook_set *other)
 {
-    for (size_t hook = 0; hook < ETL_HOOKS; hook++)
-        set->has[hook] |= other->has[hook];
+    ETL_FOR_EACH_HOOK (hook, other)
+        set->has[hook] = true;
 }

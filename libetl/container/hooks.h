@@ -67,4 +67,11 @@ void etl_hook_set_add(struct etl_hook_set *set, const uint16_t *hooks);
 bool etl_hook_set_has_any(const struct etl_hook_set *set, const uint16_t *hooks);
 void etl_hook_set_join(struct etl_hook_set *set, const struct etl_hook_set *other);
 
+/* Its first hook that is at least `from`, or ETL_HOOKS. */
+unsigned etl_hook_set_next(const struct etl_hook_set *set, unsigned from);
+
+#define ETL_FOR_EACH_HOOK(hook, set) \
+    for (unsigned hook = etl_hook_set_next(set, 0); (hook) < ETL_HOOKS; \
+         (hook) = etl_hook_set_next(set, (hook) + 1))
+
 #endif

@@ -26,6 +26,13 @@ static inline bool etl_hook_has_schema(unsigned hook)
     return hook >> 8 == ETL_GROUP_SCHEMA || hook == ETL_HOOK_MANIFEST_CHUNK;
 }
 
+/* Adds those hooks. */
+static inline void etl_schema_hooks(struct etl_hook_set *hooks)
+{
+    memset(&hooks->has[ETL_HOOK(ETL_GROUP_SCHEMA, 0)], true, ETL_HOOK(1, 0));
+    hooks->has[ETL_HOOK_MANIFEST_CHUNK] = true;
+}
+
 /* Takes a record for which etl_hook_has_schema() holds. Repeats do no harm. Fails without memory.
  */
 int etl_schemas_learn(struct etl_schemas *schemas, const struct etl_record *record,

@@ -61,8 +61,9 @@ void etl_bearings_fill(struct etl_bearings *bearings)
     struct etl_hook_set learnt = {0};
 
     etl_machine_hooks(ETL_PART_ALL, &learnt);
+    etl_schema_hooks(&learnt);
     for (unsigned hook = 0; hook < ETL_HOOKS; hook++) {
-        if (learnt.has[hook] || etl_hook_has_schema(hook) || is_descriptive(hook >> 8))
+        if (learnt.has[hook] || is_descriptive(hook >> 8))
             bearings->of[hook] = ETL_BEARS_ON_NAMES;
     }
     set_bearing(bearings, ETL_BEARS_ON_NAMES, names);

@@ -72,8 +72,8 @@ static int walk_from(struct etl_trace *trace, const struct etl_walk *walk, unsig
     int status;
 
     etl_machine_hooks(parts, &walking.learnt);
-    for (unsigned hook = 0; parts & ETL_PART_SCHEMAS && hook < ETL_HOOKS; hook++)
-        walking.learnt.has[hook] |= etl_hook_has_schema(hook);
+    if (parts & ETL_PART_SCHEMAS)
+        etl_schema_hooks(&walking.learnt);
     walking.read = walking.learnt;
     if (walk->wanted)
         etl_hook_set_join(&walking.read, walk->wanted);

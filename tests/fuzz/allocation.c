@@ -152,8 +152,9 @@ START_TEST(schemas_in_the_trace)
     scene *add = self_describing[_i];
 
     starve((struct exercise){{trace_of(add)},
-                             .steps =
-                                 add == scene_embedded ? STEP_FIELDS | STEP_SCHEMAS : STEP_FIELDS});
+                             .steps = add == scene_embedded
+                                          ? STEP_FIELDS | STEP_SCHEMAS | STEP_LIST_SCHEMAS
+                                          : STEP_FIELDS});
 }
 END_TEST
 

@@ -234,7 +234,12 @@ static int step_schemas(struct run *run)
     int status = unless_declined(etl_trace_save_schemas(run->trace, fd, &run->error));
 
     close(fd);
-    return status < 0 ? status : analyse(run, "schemas.", NULL);
+    return status < 0 ? status : analyse(run, "schemas.missing", NULL);
+}
+
+static int step_list_schemas(struct run *run)
+{
+    return analyse(run, "schemas.", NULL);
 }
 
 static int step_save(struct run *run)
@@ -264,9 +269,9 @@ static int step_recordings(struct run *run)
 static int take_steps(struct run *run)
 {
     /* In the order of their bits. */
-    static int (*const steps[])(struct run *) = {step_events, step_fields,    step_filter,
-                                                 step_tables, step_schemas,   step_routines,
-                                                 step_save,   step_recordings};
+    static int (*const steps[])(struct run *) = {step_events, step_fields,     step_filter,
+                                                 step_tables, step_schemas,    step_routines,
+                                                 step_save,   step_recordings, step_list_schemas};
     const struct exercise *what = run->what;
     int status = ETL_OK;
 

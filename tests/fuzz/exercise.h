@@ -15,7 +15,8 @@ enum step {
     STEP_ROUTINES = 32,
     STEP_SAVE = 64,
     STEP_RECORDINGS = 128,
-    STEP_FOLLOW = 256
+    STEP_LIST_SCHEMAS = 256,
+    STEP_FOLLOW = 512
 };
 
 /* The thread that filtered analyses ask about. */

@@ -14,7 +14,7 @@
 #define MANIFEST "tests/fuzz/seeds/manifest/every-construct.man"
 #define BUDGET "tests/fuzz/seeds/budget/every-key.json"
 
-enum { OPCODES_A_SEED = 20 };
+enum { OPCODES_A_SEED = 20, LIST_EVERY = 32 };
 
 /* Bad input may be refused, but small input never needs more memory than there is. */
 static void run(struct exercise what)
@@ -150,9 +150,15 @@ static void seed_payload(void)
     seed_list("described", scene_described, NULL);
 }
 
+/* The list has all built-in schemas too, and costs more than the rest: few inputs get it. */
+static unsigned schema_steps(struct etl_span input)
+{
+    return STEP_FIELDS | STEP_SCHEMAS | (input.size % LIST_EVERY ? 0 : STEP_LIST_SCHEMAS);
+}
+
 static void run_own_schemas(struct etl_span input)
 {
-    run((struct exercise){{trace_from_list(input)}, .steps = STEP_FIELDS | STEP_SCHEMAS});
+    run((struct exercise){{trace_from_list(input)}, .steps = schema_steps(input)});
 }
 
 static void seed_embedded(void)
@@ -168,9 +174,8 @@ static void seed_tracelogging(void)
 
 static void run_schema_file(const char *name, struct etl_span input)
 {
-    run((struct exercise){{described_trace()},
-                          write_bytes(work_path(name), input),
-                          .steps = STEP_FIELDS | STEP_SCHEMAS});
+    run((struct exercise){
+        {described_trace()}, write_bytes(work_path(name), input), .steps = schema_steps(input)});
 }
 
 static void run_manifest(struct etl_span input)
