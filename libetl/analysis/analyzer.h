@@ -13,7 +13,8 @@
 /* One analyzer in one pass. */
 struct etl_run {
     void *state; /* the analyzer's: zeroed, of its state_size */
-    /* By the index of the table. NULL where it is not wanted, which the etl_add functions accept.
+    /*
+     * By the index of the table. NULL where it is not wanted, which the etl_add functions accept.
      */
     struct etl_result **results;
     struct etl_pool *pool;

@@ -96,15 +96,15 @@ static const struct etl_column state_columns[] = {
 static const struct etl_table_def tables[] = {
     [CPUS] = ETL_TABLE(&etl_switch_need, ETL_FILTER_CPU, "cswitch.cpus", KEYED, cpu_columns, NULL, STORED,
         "CPUs", "Each processor's time, from the trace's first switch to its last"),
-    [PROCESSES] = TABLE("cswitch.processes", KEYED, process_columns, "running_ns", STORED | ETL_TABLE_COST,
+    [PROCESSES] = TABLE("cswitch.processes", KEYED, process_columns, "running_ns", STORED | ETL_TABLE_IS_COST,
         "CPU time by process", "Who had the CPUs; the idle thread is left out"),
     [THREADS] = {
         .table.name = "cswitch.threads", .table.weight = "running_ns", .is_added_once = true,
         .table.title = "CPU time by thread", .table.meaning = "Which threads had the CPUs",
         .table.filters = FILTERS, ETL_COLUMNS(thread_columns), .needs = {&etl_switch_need}},
-    [READY] = DELAY_TABLE("cswitch.ready", KEYED, ready_columns, "max_ns", STORED | ETL_TABLE_COST,
+    [READY] = DELAY_TABLE("cswitch.ready", KEYED, ready_columns, "max_ns", STORED | ETL_TABLE_IS_COST,
         "Ready delay", "How long threads that could run waited for a CPU, where the trace shows it"),
-    [WAITS] = DELAY_TABLE("cswitch.waits", KEYED, wait_columns, "total_ns", STORED | ETL_TABLE_DETAIL,
+    [WAITS] = DELAY_TABLE("cswitch.waits", KEYED, wait_columns, "total_ns", STORED | ETL_TABLE_IS_DETAIL,
         "Waits", "How long threads were blocked, and why"),
     [WORST] = DELAY_TABLE("cswitch.worst", WORST, worst_columns, "ready_ns", STORED,
         "Longest ready delays", "The longest waits for a CPU, and who readied the thread"),

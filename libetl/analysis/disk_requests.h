@@ -1,5 +1,7 @@
-/* Turns disk events into whole requests: who issued each, for which file, and behind how many
- * others. */
+/*
+ * Turns disk events into whole requests: who issued each, for which file, and behind how many
+ * others.
+ */
 #ifndef ETL_ANALYSIS_DISK_REQUESTS_H
 #define ETL_ANALYSIS_DISK_REQUESTS_H
 

@@ -70,15 +70,15 @@ static const struct etl_need need = {ETL_HOOK_LIST(ETL_DISK_COMPLETION_HOOKS), "
 
 /* clang-format off */
 static const struct etl_table_def tables[] = {
-    [DISKS] = TABLE("diskio.disks", KEYED, disk_columns, "total_ns", ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+    [DISKS] = TABLE("diskio.disks", KEYED, disk_columns, "total_ns", ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "Disks", "I/O time by disk and operation"),
-    [PROCESSES] = TABLE("diskio.processes", KEYED, process_columns, "total_ns", ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+    [PROCESSES] = TABLE("diskio.processes", KEYED, process_columns, "total_ns", ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "Disk I/O by process", "I/O time by issuing process and operation"),
     [FILES] = TABLE("diskio.files", KEYED, file_columns, "total_ns", ETL_TABLE_IN_SUMMARY,
         "Disk I/O by file", "I/O time by file and operation"),
     [HISTOGRAM] = TABLE("diskio.histogram", HISTOGRAM, histogram_columns, NULL, ETL_TABLE_IN_SUMMARY,
         "I/O time", "Requests by I/O time"),
-    [SIZES] = TABLE("diskio.sizes", HISTOGRAM, size_columns, NULL, ETL_TABLE_IN_SUMMARY | ETL_TABLE_DETAIL,
+    [SIZES] = TABLE("diskio.sizes", HISTOGRAM, size_columns, NULL, ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_DETAIL,
         "Request sizes", "Reads and writes by size"),
     [WORST] = TABLE("diskio.worst", WORST, request_columns, "io_ns", ETL_TABLE_IN_SUMMARY,
         "Slowest requests", "The requests with the longest I/O time"),

@@ -127,8 +127,10 @@ static void end_storm(struct etl_run *run, const struct storm *storm, size_t cpu
                       etl_driver(storm->routines[heaviest].site)));
 }
 
-/* With more routines than places, a newcomer takes over the lightest, which keeps any that
- * dominates. */
+/*
+ * With more routines than places, a newcomer takes over the lightest, which keeps any that
+ * dominates.
+ */
 static void charge_routine(struct storm *storm, struct etl_site *site, int64_t time)
 {
     size_t at = 0, lightest = 0;

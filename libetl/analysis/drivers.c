@@ -66,7 +66,7 @@ static const struct etl_need need = {ETL_HOOK_LIST(CALL_HOOKS), "driver call eve
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [DELAYS] = TABLE("drivers.delays", KEYED, delay_columns, "exclusive_ns",
-        ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+        ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "Delays by driver", "The time from each call into a driver to its return, waits included"),
     [ROUTINES] = TABLE("drivers.routines", KEYED, routine_columns, "exclusive_ns",
         ETL_TABLE_IN_SUMMARY,

@@ -42,20 +42,20 @@ static const struct etl_need all = {ETL_HOOK_LIST(KIND_HOOKS), "soft fault event
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [PROCESSES] = TABLE(&hard, "faults.processes", KEYED, process_columns, "total_ns",
-        ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+        ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         "Hard faults by process", "How long each process waited for pages from disk"),
     [FILES] = TABLE(&hard, "faults.files", KEYED, file_columns, "total_ns",
-        ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+        ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         "Hard faults by file", "Which files each process waited for"),
     [KINDS] = TABLE(&all, "faults.kinds", KEYED, kind_columns, "count",
-        ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+        ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         "Page faults by kind", "Each process's page faults, the soft ones too"),
     [WORST] = TABLE(&hard, "faults.worst", WORST, fault_columns, "duration_ns",
-        ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+        ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         "Slowest hard faults", "The slowest hard faults"),
-    [HARD] = TABLE(&hard, "faults.hard", EVENTS, fault_columns, NULL, ETL_TABLE_OPTIONAL,
+    [HARD] = TABLE(&hard, "faults.hard", EVENTS, fault_columns, NULL, ETL_TABLE_IS_OPTIONAL,
         "Hard faults", "Every hard fault, in the order of their ends"),
-    [FINDINGS] = ETL_FINDINGS("faults", &hard, ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+    [FINDINGS] = ETL_FINDINGS("faults", &hard, ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         ETL_FILTER_PROCESS),
 };
 /* clang-format on */

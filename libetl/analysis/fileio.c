@@ -63,7 +63,7 @@ static const struct etl_need need = {ETL_HOOK_LIST(ETL_FILE_REQUEST_HOOKS), "fil
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [PROCESSES] = TABLE("fileio.processes", KEYED, process_columns, "count",
-        ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+        ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "File operations by process", "What each process asked of the file system"),
     [FILES] = TABLE("fileio.files", KEYED, file_columns, "count", ETL_TABLE_IN_SUMMARY,
         "File operations by file", "Who did what to each file"),

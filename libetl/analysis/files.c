@@ -40,7 +40,7 @@ static struct etl_cell known_if(bool is_known, struct etl_cell cell)
 static struct etl_cell lost(const struct etl_file *file, uint32_t count)
 {
     return known_if(file->status != ETL_FILE_UNREADABLE && file->has_header &&
-                        (file->closed || count),
+                        (file->is_closed || count),
                     etl_integer(count));
 }
 
@@ -54,22 +54,23 @@ static void add_file(struct etl_run *run, const struct etl_file *file)
     char start[ETL_TIME_TEXT_SIZE];
 
     etl_filetime_format(file->start_filetime, start);
-    etl_add(
-        run->results[0],
-        ETL_CELLS(
-            etl_text(file->path), known_if(read, etl_integer(file->recording)),
-            etl_text(statuses[file->status]), known_if(read, etl_integer((int64_t)file->records)),
-            lost(file, file->events_lost), lost(file, file->buffers_lost),
-            known_if(read, etl_integer((int64_t)file->bytes_skipped)),
-            known_if(headed, etl_integer(file->windows_build)),
-            known_if(headed, etl_integer(file->cpus)),
-            known_if(headed, etl_integer(file->pointer_size)), known_if(headed, etl_text(clock)),
-            known_if(headed, etl_text(etl_run_text(run, "%s", start))),
-            known_if(headed, etl_integer(file->duration_ns)),
-            known_if(headed, etl_integer(file->ticks_per_second)),
-            known_if(read, etl_integer((int64_t)file->size)),
-            known_if(read, etl_bool(file->compressed)), known_if(headed, etl_bool(file->closed)),
-            known_if(headed, etl_text(file->logger)), etl_text(file->problem)));
+    etl_add(run->results[0],
+            ETL_CELLS(etl_text(file->path), known_if(read, etl_integer(file->recording)),
+                      etl_text(statuses[file->status]),
+                      known_if(read, etl_integer((int64_t)file->records)),
+                      lost(file, file->events_lost), lost(file, file->buffers_lost),
+                      known_if(read, etl_integer((int64_t)file->bytes_skipped)),
+                      known_if(headed, etl_integer(file->windows_build)),
+                      known_if(headed, etl_integer(file->cpus)),
+                      known_if(headed, etl_integer(file->pointer_size)),
+                      known_if(headed, etl_text(clock)),
+                      known_if(headed, etl_text(etl_run_text(run, "%s", start))),
+                      known_if(headed, etl_integer(file->duration_ns)),
+                      known_if(headed, etl_integer(file->ticks_per_second)),
+                      known_if(read, etl_integer((int64_t)file->size)),
+                      known_if(read, etl_bool(file->is_compressed)),
+                      known_if(headed, etl_bool(file->is_closed)),
+                      known_if(headed, etl_text(file->logger)), etl_text(file->problem)));
 }
 
 static void finish(struct etl_run *run)

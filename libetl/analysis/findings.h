@@ -24,7 +24,8 @@ struct etl_finding {
 void etl_add_finding(struct etl_run *run, struct etl_result *findings, struct etl_finding finding,
                      const char *format, ...) ETL_PRINTF(4, 5);
 
-/* Pieces of a sentence: "491 us", "12.345678 s", "136,370", "18.7 MiB", "98%", a name or "unknown".
+/*
+ * Pieces of a sentence: "491 us", "12.345678 s", "136,370", "18.7 MiB", "98%", a name or "unknown".
  */
 const char *etl_say_ns(struct etl_run *run, int64_t ns);
 const char *etl_say_time(struct etl_run *run, int64_t ns);

@@ -80,13 +80,13 @@ static const struct etl_need need = {ETL_HOOK_LIST(HOOKS), "description of the m
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [MACHINE] = TABLE("info.machine", KEYED, machine_columns, NULL,
-        ETL_TABLE_OPTIONAL | ETL_TABLE_IN_SUMMARY,
+        ETL_TABLE_IS_OPTIONAL | ETL_TABLE_IN_SUMMARY,
         "Machine", "The computer, its Windows, processors and memory"),
-    [DISKS] = TABLE("info.disks", KEYED, disk_columns, NULL, ETL_TABLE_OPTIONAL,
+    [DISKS] = TABLE("info.disks", KEYED, disk_columns, NULL, ETL_TABLE_IS_OPTIONAL,
         "Disks", "The physical disks"),
-    [VOLUMES] = TABLE("info.volumes", KEYED, volume_columns, NULL, ETL_TABLE_OPTIONAL,
+    [VOLUMES] = TABLE("info.volumes", KEYED, volume_columns, NULL, ETL_TABLE_IS_OPTIONAL,
         "Volumes", "The partitions that have a drive letter"),
-    [ADAPTERS] = TABLE("info.adapters", KEYED, adapter_columns, NULL, ETL_TABLE_OPTIONAL,
+    [ADAPTERS] = TABLE("info.adapters", KEYED, adapter_columns, NULL, ETL_TABLE_IS_OPTIONAL,
         "Network adapters", "The network interfaces"),
 };
 /* clang-format on */

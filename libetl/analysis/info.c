@@ -60,7 +60,7 @@ static const struct etl_table_def tables[] = {
         "Recordings", "Which analyses each recording can serve"),
     [ANALYSES] = TABLE(0, "info.analyses", KEYED, analysis_columns, NULL, STORED,
         "Analyses", "Which analyses any of the recordings can serve"),
-    [BLIND_SPOTS] = TABLE(0, "info.blind_spots", KEYED, blind_spot_columns, NULL, STORED | ETL_TABLE_DETAIL,
+    [BLIND_SPOTS] = TABLE(0, "info.blind_spots", KEYED, blind_spot_columns, NULL, STORED | ETL_TABLE_IS_DETAIL,
         "Blind spots", "The parts of tables for which the trace lacks the events"),
 };
 /* clang-format on */

@@ -1,4 +1,5 @@
-/* Turns DPC and ISR events into runs: whose routine it was, and how much of its time was its own.
+/*
+ * Turns DPC and ISR events into runs: whose routine it was, and how much of its time was its own.
  */
 #ifndef ETL_ANALYSIS_INTERRUPTS_H
 #define ETL_ANALYSIS_INTERRUPTS_H

@@ -22,7 +22,8 @@ struct etl_kinds {
 void etl_kinds_begin(struct etl_run *run);
 void etl_kinds_record(struct etl_run *run, const struct etl_record *record);
 
-/* In finish(): the first event of a kind, and the names of its schema, which last with the trace.
+/*
+ * In finish(): the first event of a kind, and the names of its schema, which last with the trace.
  */
 const struct etl_names *etl_kind_names(struct etl_run *run, const struct etl_kind *kind,
                                        struct etl_event *event);

@@ -45,7 +45,7 @@ struct etl_result *etl_pass_want(struct etl_pass *pass, const struct etl_analyze
     for (size_t i = 0; i < analyzer->table_count; i++) {
         const struct etl_table_def *other = &analyzer->tables[i];
         bool is_shown =
-            other->table.kind != ETL_TABLE_EVENTS && !(other->table.flags & ETL_TABLE_DETAIL);
+            other->table.kind != ETL_TABLE_EVENTS && !(other->table.flags & ETL_TABLE_IS_DETAIL);
 
         if (!run->results[i] &&
             (other == def || (def->table.kind == ETL_TABLE_FINDINGS && is_shown)))

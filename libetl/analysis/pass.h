@@ -35,8 +35,7 @@ struct etl_analysis {
     struct etl_pool pool;
     struct etl_selection selection;
     struct etl_analysis_options options;
-    struct etl_map
-        named; /* from a table's definition to its result, or to itself if it is streamed */
+    struct etl_map named; /* from a table's definition to its result; to itself if it is streamed */
     struct etl_pass pass;
 };
 

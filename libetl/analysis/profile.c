@@ -56,11 +56,11 @@ static const struct etl_table_def tables[] = {
         "CPU samples by module", "Whose code was running"),
     [FUNCTIONS] = TABLE("profile.functions", function_columns, "samples", 0,
         "CPU samples by function", "Which functions were running"),
-    [INCLUSIVE] = TABLE("profile.inclusive", inclusive_columns, "samples", ETL_TABLE_DETAIL,
+    [INCLUSIVE] = TABLE("profile.inclusive", inclusive_columns, "samples", ETL_TABLE_IS_DETAIL,
         "CPU samples by function, with its callees", "Which functions were on the stack"),
-    [STACKS] = TABLE("profile.stacks", stack_columns, "samples", ETL_TABLE_DETAIL,
+    [STACKS] = TABLE("profile.stacks", stack_columns, "samples", ETL_TABLE_IS_DETAIL,
         "CPU samples by stack", "Every sample under its stack, for flame graphs"),
-    [SYMBOLS] = TABLE("profile.symbols", etl_wanted_symbol_columns, NULL, ETL_TABLE_DETAIL,
+    [SYMBOLS] = TABLE("profile.symbols", etl_wanted_symbol_columns, NULL, ETL_TABLE_IS_DETAIL,
         "Symbols", "The PDB that names each sampled module's functions, and whether it was supplied"),
 };
 /* clang-format on */

@@ -91,7 +91,7 @@ static const struct etl_need images = {ETL_HOOK_LIST(ETL_HOOK_IMAGE_LOAD, ETL_HO
                                                      ETL_HOOK_IMAGE_DC_END),
                                        "image events", "PROC_THREAD+LOADER", "GeneralProfile"};
 
-#define ON_REQUEST (ETL_TABLE_DETAIL | ETL_TABLE_OPTIONAL)
+#define ON_REQUEST (ETL_TABLE_IS_DETAIL | ETL_TABLE_IS_OPTIONAL)
 
 /* clang-format off */
 static const struct etl_table_def tables[] = {
@@ -99,7 +99,7 @@ static const struct etl_table_def tables[] = {
         0,
         "Processes", "The process tree"),
     [PROGRAMS] = ETL_TABLE(&processes, ETL_FILTER_PROCESS, "ps.programs", KEYED, program_columns, "instances",
-        ETL_TABLE_IN_SUMMARY | ETL_TABLE_DETAIL,
+        ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_DETAIL,
         "Programs", "The processes by image name"),
     [THREADS] = ETL_TABLE(&threads, ETL_FILTER_PROCESS, "ps.threads", KEYED, thread_columns, NULL,
         ON_REQUEST,

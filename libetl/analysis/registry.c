@@ -55,7 +55,7 @@ static const struct etl_need need = {ETL_HOOK_LIST(ETL_REGISTRY_HOOKS), "registr
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [PROCESSES] = TABLE("registry.processes", KEYED, process_columns, "count",
-        ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+        ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "Registry operations by process", "What each process asked of the registry"),
     [KEYS] = TABLE("registry.keys", KEYED, key_columns, "count", ETL_TABLE_IN_SUMMARY,
         "Registry operations by key", "Who did what to each key"),

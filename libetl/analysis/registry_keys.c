@@ -10,15 +10,11 @@ struct etl_subkey {
 void etl_registry_keys_learn(struct etl_run *run, struct etl_registry_keys *keys,
                              const struct etl_record *record)
 {
-    enum etl_naming naming = ETL_NAME_LISTED;
     struct etl_registry_view view;
 
-    if (record->hook == ETL_HOOK_BLOCK_CREATE && record->version >= 2)
-        naming = ETL_NAME_CREATED;
-    else if (record->hook == ETL_HOOK_BLOCK_DELETE)
-        naming = ETL_NAME_DELETED;
     if (!keys->is_complete && etl_view_registry(record, &view) && view.name.size)
-        etl_history_give_name(&keys->blocks, run->pool, view.block, record->time, naming,
+        etl_history_give_name(&keys->blocks, run->pool, view.block, record->time,
+                              record->hook == ETL_HOOK_BLOCK_DELETE,
                               etl_text(etl_machine_wide_text(run->machine, view.name)));
 }
 

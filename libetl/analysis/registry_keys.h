@@ -1,5 +1,7 @@
-/* The full paths of registry keys. Events name a key by its control block, whose path may come
- * later. */
+/*
+ * The full paths of registry keys. Events name a key by its control block, whose path may come
+ * later.
+ */
 #ifndef ETL_ANALYSIS_REGISTRY_KEYS_H
 #define ETL_ANALYSIS_REGISTRY_KEYS_H
 

@@ -210,7 +210,8 @@ static uint64_t lightness_of(const struct etl_row *row)
     return weight.type == ETL_CELL_NULL ? UINT64_MAX : (uint64_t)INT64_MAX - (uint64_t)whole;
 }
 
-/* By radix, as a table may have a million rows. Returns the one of the two arrays that is sorted.
+/*
+ * By radix, as a table may have a million rows. Returns the one of the two arrays that is sorted.
  */
 static struct ranked *sort_ranked(struct ranked *from, struct ranked *to, size_t count)
 {

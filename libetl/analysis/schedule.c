@@ -179,9 +179,10 @@ bool etl_schedule_close(struct etl_run *run, struct etl_schedule *schedule, unsi
     }
     last = ETL_AT(run->pool, &schedule->cpus, cpu);
     *ended = last->has_switched ? last->open : slice_of(NULL, schedule->first_switch, 0, cpu);
-    /* A log that was cut or never closed lacks each CPU's last buffers, and the switches in them.
+    /*
+     * A log that was cut or never closed lacks each CPU's last buffers, and the switches in them.
      */
-    if (!file->closed || file->status != ETL_FILE_OK)
+    if (!file->is_closed || file->status != ETL_FILE_OK)
         ended->thread = NULL;
     ended->end = schedule->last_switch;
     return true;

@@ -1,4 +1,5 @@
-/* Turns context switches and ReadyThread events into slices: who had a CPU, and what led up to it.
+/*
+ * Turns context switches and ReadyThread events into slices: who had a CPU, and what led up to it.
  */
 #ifndef ETL_ANALYSIS_SCHEDULE_H
 #define ETL_ANALYSIS_SCHEDULE_H
@@ -17,9 +18,8 @@ struct etl_absence {
 };
 
 struct etl_slice {
-    struct etl_thread *thread; /* NULL where switches are missing */
-    struct etl_thread
-        *entered; /* at its start, and the one that `before` is about; known even then */
+    struct etl_thread *thread;  /* NULL where switches are missing */
+    struct etl_thread *entered; /* at its start, even then; `before` is about this one */
     int64_t start, end;
     unsigned cpu;
     uint8_t priority, end_state, end_reason; /* or ETL_NOT_RECORDED */

@@ -63,7 +63,7 @@ static const struct etl_table_def tables[] = {
     [EVENTS] = {.table.name = "schemas.events",
                 .table.title = "Known events",
                 .table.meaning = "Every event whose schema is built in, added or embedded",
-                .table.flags = ETL_TABLE_DETAIL,
+                .table.flags = ETL_TABLE_IS_DETAIL,
                 ETL_COLUMNS(event_columns)},
 };
 

@@ -26,7 +26,7 @@ static const struct etl_table_def tables[] = {
         "System calls by routine",
         "Which calls each process made, and their time from entry to return, waits included"),
     [PROCESSES] = TABLE("syscalls.processes", KEYED, process_columns, "count",
-        ETL_TABLE_IN_SUMMARY | ETL_TABLE_COST,
+        ETL_TABLE_IN_SUMMARY | ETL_TABLE_IS_COST,
         "System calls by process", "How many calls each process made"),
     [CALLS] = TABLE("syscalls.calls", EVENTS, call_columns, NULL, 0,
         "System calls", "Every call, in the order of their returns"),

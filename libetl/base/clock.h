@@ -10,8 +10,10 @@
 
 struct etl_clock {
     int64_t hz;
-    /* Times are held within this of the start (36 years at 1 GHz or below), so that their sums and
-     * differences fit. */
+    /*
+     * Times are held within this of the start (36 years at 1 GHz or below), so that their sums and
+     * differences fit.
+     */
     int64_t max_ticks;
     uint64_t ns_whole, ns_fraction; /* nanoseconds a tick, in 64.64 fixed point */
 };

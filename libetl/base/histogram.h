@@ -20,7 +20,8 @@ struct etl_histogram {
 
 enum { ETL_BUCKET_STEP_BITS = 7, ETL_BUCKET_COUNT_BITS = 50 };
 
-/* Values up to 256 have a bucket each. Buckets are (low, high], so 1000 and its doubles are bounds.
+/*
+ * Values up to 256 have a bucket each. Buckets are (low, high], so 1000 and its doubles are bounds.
  */
 static inline uint64_t etl_bucket_of(int64_t value)
 {
@@ -41,7 +42,8 @@ static inline uint32_t etl_bucket_home(const struct etl_histogram *histogram, ui
 void etl_histogram_count(struct etl_histogram *histogram, struct etl_pool *pool, uint64_t bucket,
                          uint64_t count);
 
-/* Starts zeroed. Times are ticks; the histogram is of nanoseconds, so that it merges across traces.
+/*
+ * Starts zeroed. Times are ticks; the histogram is of nanoseconds, so that it merges across traces.
  */
 struct etl_stats {
     int64_t count, total, min, max, max_at;

@@ -224,7 +224,7 @@ static size_t expand(struct etl_block *block, size_t stored, size_t filled,
         return 0;
     swap_rooms(&block->data, scratch);
     return HEADER + etl_xpress_expand(scratch->bytes + HEADER, stored - HEADER,
-                                      block->data.bytes + HEADER, filled - HEADER, NULL);
+                                      block->data.bytes + HEADER, filled - HEADER);
 }
 
 static size_t derive(struct etl_block *block, const struct etl_derived_buffers *derived,
@@ -288,7 +288,8 @@ static void load(struct scan *scan, const struct etl_reader_options *options, st
         scan->end = derive(block, options->derived, job.extent, scan->end, scratch);
     for (scan_records(scan); !is_compressed && !at_end(scan); scan_records(scan))
         step_over_damage(scan, is_cut);
-    /* A wrong byte in a compressed stream is copied onwards, so none of its records can be trusted.
+    /*
+     * A wrong byte in a compressed stream is copied onwards, so none of its records can be trusted.
      */
     if (is_compressed && !is_cut && !(is_whole && at_end(scan))) {
         block->slot_count = block->records = block->out_of_order = 0;

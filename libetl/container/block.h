@@ -13,8 +13,10 @@ struct etl_slot {
 
 #define ETL_NO_MORE_SLOTS INT64_MAX
 
-/* The buffers in a merge outgrow the cache, so records are fetched this many slots before their
- * turn. */
+/*
+ * The buffers in a merge outgrow the cache, so records are fetched this many slots before their
+ * turn.
+ */
 enum { ETL_SLOTS_AHEAD = 4 };
 
 static inline void etl_fetch_early(const void *address)

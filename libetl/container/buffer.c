@@ -47,7 +47,7 @@ static bool read_first_record(struct etl_span bytes, struct etl_buffer *buffer)
     bool is_record;
 
     if (is_compressed(buffer)) {
-        size = etl_xpress_expand(record, size, expanded, sizeof expanded, NULL);
+        size = etl_xpress_expand(record, size, expanded, sizeof expanded);
         record = expanded;
     }
     is_record = etl_frame_read(record, size, &frame) && frame.size <= buffer->filled - HEADER;
@@ -197,7 +197,7 @@ bool etl_buffer_survey(const struct etl_source *source, uint64_t offset,
     stored = (size_t)etl_max(etl_source_read(source, bytes, stored, offset + HEADER), 0);
     if (is_compressed(&buffer))
         end = note_records(contents, bytes + stored,
-                           etl_xpress_expand(bytes, stored, bytes + stored, size, NULL));
+                           etl_xpress_expand(bytes, stored, bytes + stored, size));
     else
         end = note_records(contents, bytes, stored);
     etl_pool_release(pool, bytes);

@@ -75,7 +75,7 @@ static void add_extent(struct walk *walk, const struct etl_buffer *buffer)
 
     timeline->allowance -= ETL_PROBE_COST;
     walk->record_bytes += buffer->filled;
-    file->compressed |= (buffer->flags & ETL_BUFFER_COMPRESSED) != 0;
+    file->is_compressed |= (buffer->flags & ETL_BUFFER_COMPRESSED) != 0;
     if (buffer->flags & (ETL_BUFFER_EVENTS_LOST | ETL_BUFFER_BUFFER_LOST) && !file->events_lost &&
         !file->buffers_lost)
         etl_warn(&timeline->warnings, "events_lost",
@@ -137,7 +137,7 @@ static void skip_to(struct walk *walk, uint64_t offset, const char *cause)
 {
     struct etl_log *log = walk->log;
     uint64_t size = offset - log->next;
-    uint32_t smallest = walk->source->file.compressed || !log->capacity ? HEADER : log->capacity;
+    uint32_t smallest = walk->source->file.is_compressed || !log->capacity ? HEADER : log->capacity;
 
     etl_timeline_skip(walk->timeline, walk->source, log->next, size, cause);
     log->buffers += (size + smallest - 1) / smallest;
@@ -232,7 +232,7 @@ static void weigh_records(struct walk *walk)
     struct etl_contents contents = {0};
 
     if (timeline->allowance - walk->record_bytes >= timeline->scrutiny ||
-        (walk->log->input->path && !walk->source->file.compressed))
+        (walk->log->input->path && !walk->source->file.is_compressed))
         return;
     for (size_t i = walk->log->first_extent; i < timeline->extents.count && is_allowed(walk); i++) {
         etl_buffer_survey(walk->source, timeline->extents.items[i].offset, &contents);
@@ -258,7 +258,7 @@ bool etl_index_source(struct etl_timeline *timeline, struct etl_source *source)
     timeline->allowance -= walk.record_bytes;
     log->extent_count = timeline->extents.count - log->first_extent;
     log->size_before = walk.end;
-    if (source->file.closed && log->buffers >= log->promised_buffers && !walk.has_pending_lap)
+    if (source->file.is_closed && log->buffers >= log->promised_buffers && !walk.has_pending_lap)
         log->growing = false;
     return true;
 }

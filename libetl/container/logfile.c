@@ -87,7 +87,7 @@ static uint64_t promised_buffers(const struct header *header)
 
 static void describe_ending(struct etl_source *source, const struct header *header)
 {
-    source->file.closed = header->end_time != 0;
+    source->file.is_closed = header->end_time != 0;
     source->file.events_lost = header->events_lost;
     source->file.buffers_lost = header->buffers_lost;
     source->log->end_filetime = header->end_time;

@@ -1,5 +1,7 @@
-/* Loads a pass's buffers ahead on other threads, and hands them over in the order of their first
- * times. */
+/*
+ * Loads a pass's buffers ahead on other threads, and hands them over in the order of their first
+ * times.
+ */
 #ifndef ETL_CONTAINER_PREFETCH_H
 #define ETL_CONTAINER_PREFETCH_H
 

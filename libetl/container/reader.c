@@ -69,8 +69,10 @@ static void tally(struct etl_timeline *timeline, const struct etl_block *block)
     }
 }
 
-/* Equal times go by place in the file, except that one processor's buffers keep their order in a
- * wrapped log. */
+/*
+ * Equal times go by place in the file, except that one processor's buffers keep their order in a
+ * wrapped log.
+ */
 static uint64_t tie_of(struct etl_reader *reader, struct etl_job job, unsigned cpu)
 {
     uint64_t *last = &reader->last_tie[job.derived][cpu];

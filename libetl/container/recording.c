@@ -54,7 +54,7 @@ static int64_t end_of(struct etl_timeline *timeline, struct member *member)
 
     if (source->log->growing)
         return INT64_MAX;
-    if (source->file.closed || !source->file.has_header)
+    if (source->file.is_closed || !source->file.has_header)
         return etl_max(start, source->log->end_filetime);
     return etl_add_saturated(
         start, etl_max(0, elapsed(source, contents_of(timeline, member)->last_ticks)));

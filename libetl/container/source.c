@@ -43,7 +43,7 @@ static bool has_wrapped(const struct etl_source *source)
 
     if (!(source->file.log_mode & ETL_MODE_CIRCULAR))
         return false;
-    if (!source->file.closed)
+    if (!source->file.is_closed)
         return log->max_buffers && log->buffers + 1 >= log->max_buffers;
     return log->written_buffers > log->buffers && log->written_buffers > log->max_buffers;
 }
@@ -56,7 +56,7 @@ static int open_with_header(struct etl_timeline *timeline, struct etl_source *so
     if (!etl_index_source(timeline, source))
         return etl_log_refuse(source, ETL_ERROR_LIMIT, too_much);
     source->is_overwritten = has_wrapped(source);
-    if (!source->file.closed && !source->log->growing)
+    if (!source->file.is_closed && !source->log->growing)
         etl_warn(&timeline->warnings, "not_closed",
                  "%s: the logger never closed the file, so its last events may be missing",
                  source->file.path);

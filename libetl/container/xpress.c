@@ -144,8 +144,7 @@ static bool expand_item(struct stream *stream)
     return true;
 }
 
-size_t etl_xpress_expand(const uint8_t *in, size_t in_size, uint8_t *out, size_t out_size,
-                         size_t *used)
+size_t etl_xpress_expand(const uint8_t *in, size_t in_size, uint8_t *out, size_t out_size)
 {
     struct stream stream = {
         etl_bytes_of(in, in_size), out, out, out + out_size, NO_NIBBLE, NO_FLAGS};
@@ -153,7 +152,5 @@ size_t etl_xpress_expand(const uint8_t *in, size_t in_size, uint8_t *out, size_t
     expand_fast(&stream);
     while (stream.out < stream.end && expand_item(&stream))
         continue;
-    if (used)
-        *used = in_size - stream.in.left;
     return (size_t)(stream.out - out);
 }

@@ -31,6 +31,10 @@ void etl_event_filter_open(struct etl_event_filter *filter, const struct etl_fil
     filter->pool.escape = escape;
     if (etl_options_copy(ours, sizeof *ours, wanted, &escape->error) < 0)
         etl_throw(escape);
+    if (ours->driver || ours->disks.count) {
+        etl_fail(&escape->error, ETL_ERROR_USAGE, "events cannot be filtered by driver or disk");
+        etl_throw(escape);
+    }
     ours->pids = etl_ids_copy(&filter->pool, ours->pids);
     ours->tids = etl_ids_copy(&filter->pool, ours->tids);
     ours->cpus = etl_ids_copy(&filter->pool, ours->cpus);

@@ -20,8 +20,10 @@ struct etl_selection {
     struct etl_pool *pool;
 };
 
-/* Copies the filter, which may be NULL; `error` may not. Whatever it returns, etl_selection_close()
- * follows. */
+/*
+ * Copies the filter, which may be NULL; `error` may not. Whatever it returns, etl_selection_close()
+ * follows.
+ */
 int etl_selection_open(struct etl_selection *selection, struct etl_pool *pool,
                        const struct etl_clock *clock, const struct etl_filter *filter,
                        struct etl_error *error);

@@ -26,8 +26,10 @@ static bool has_information(enum etl_file_op op)
            op == ETL_FILE_QUERY_INFO || op == ETL_FILE_CONTROL || op == ETL_FILE_LINK;
 }
 
-/* Windows 7 has a pointer-sized thread id after the IRP; later ones have 32 bits after the
- * pointers. */
+/*
+ * Windows 7 has a pointer-sized thread id after the IRP; later ones have 32 bits after the
+ * pointers.
+ */
 static void take_ids(struct etl_bytes *bytes, size_t pointer, bool is_windows7,
                      struct etl_file_view *view)
 {

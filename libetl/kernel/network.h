@@ -1,5 +1,7 @@
-/* A view of TCP and UDP events, from the kernel's classes and from
- * Microsoft-Windows-Kernel-Network. */
+/*
+ * A view of TCP and UDP events, from the kernel's classes and from
+ * Microsoft-Windows-Kernel-Network.
+ */
 #ifndef ETL_KERNEL_NETWORK_H
 #define ETL_KERNEL_NETWORK_H
 

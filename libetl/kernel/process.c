@@ -1,7 +1,9 @@
 #include "kernel/process.h"
 
-/* Two pointers and a SID, or one zero word. Some writers zero the pointers, so a SID is sought
- * first. */
+/*
+ * Two pointers and a SID, or one zero word. Some writers zero the pointers, so a SID is sought
+ * first.
+ */
 static void take_user(struct etl_bytes *bytes, size_t pointer_size, char *user)
 {
     struct etl_bytes after = *bytes;

@@ -36,17 +36,13 @@ struct etl_cell etl_machine_file(struct etl_machine *machine, uint64_t key, int6
 
 void etl_learn_file_name(struct etl_machine *machine, const struct etl_record *record)
 {
-    enum etl_naming naming = ETL_NAME_LISTED;
+    bool is_deleted =
+        record->hook == ETL_HOOK_FILE_KEY_DELETE || record->hook == ETL_HOOK_PROVIDER_NAME_DELETE;
     struct etl_file_name_view view;
 
-    if (record->hook == ETL_HOOK_FILE_KEY_CREATE || record->hook == ETL_HOOK_PROVIDER_NAME_CREATE)
-        naming = ETL_NAME_CREATED;
-    else if (record->hook == ETL_HOOK_FILE_KEY_DELETE ||
-             record->hook == ETL_HOOK_PROVIDER_NAME_DELETE)
-        naming = ETL_NAME_DELETED;
     if (etl_view_file_name(record, &view) && view.path.size) {
-        etl_history_give_name(&machine->file_keys, machine->pool, view.key, record->time, naming,
-                              etl_machine_path(machine, view.path));
+        etl_history_give_name(&machine->file_keys, machine->pool, view.key, record->time,
+                              is_deleted, etl_machine_path(machine, view.path));
     }
 }
 

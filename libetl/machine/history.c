@@ -71,14 +71,14 @@ struct etl_cell *etl_history_name(struct etl_history *names, struct etl_pool *po
 }
 
 void etl_history_give_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,
-                           int64_t time, enum etl_naming naming, struct etl_cell name)
+                           int64_t time, bool is_deleted, struct etl_cell name)
 {
     struct etl_cell *cell = etl_history_name(names, pool, key, ETL_AFTER_TRACE);
 
     /* Opening a folder reads it just before its Create is logged, so that too names the past. */
     if (cell->type == ETL_CELL_NULL)
         *cell = name;
-    if (naming == ETL_NAME_DELETED)
+    if (is_deleted)
         begin_name(names, pool, key, time + 1);
     else if (etl_target_of(*cell) != etl_target_of(name))
         *begin_name(names, pool, key, time) = name;

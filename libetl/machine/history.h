@@ -23,14 +23,11 @@ void etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint6
 struct etl_cell *etl_history_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,
                                   int64_t time);
 
-enum etl_naming {
-    ETL_NAME_CREATED, /* like a rundown, as a key may be used just before its Create */
-    ETL_NAME_LISTED,  /* by a rundown: as far back as it had no name, and from now on */
-    ETL_NAME_DELETED  /* as far back as it had no name; the key is now free */
-};
-
-/* `name` points to something interned. */
+/*
+ * Names the key as far back as it had no name, and from now on unless the key is being deleted.
+ * `name` points to something interned.
+ */
 void etl_history_give_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,
-                           int64_t time, enum etl_naming naming, struct etl_cell name);
+                           int64_t time, bool is_deleted, struct etl_cell name);
 
 #endif

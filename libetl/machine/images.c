@@ -100,7 +100,8 @@ static bool is_learning(const struct etl_machine *machine, uint32_t pid)
     return machine->learning & (pid ? ETL_PART_IMAGES : ETL_PART_DRIVERS);
 }
 
-/* Identities come just before their image, and wait as the fields of a module that is not listed.
+/*
+ * Identities come just before their image, and wait as the fields of a module that is not listed.
  */
 static struct etl_module *identity_at(struct etl_machine *machine, uint32_t pid, uint64_t base)
 {

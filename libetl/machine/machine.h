@@ -58,7 +58,8 @@ struct etl_module {
     uint32_t index; /* in machine->modules */
 };
 
-/* A module in a process, or in process 0 for drivers, from its first load to its last unload there.
+/*
+ * A module in a process, or in process 0 for drivers, from its first load to its last unload there.
  */
 struct etl_image {
     uint64_t base;
@@ -104,8 +105,10 @@ void etl_machine_learn(struct etl_machine *machine, const struct etl_record *rec
 
 struct etl_process *etl_machine_process(struct etl_machine *machine, uint32_t pid, int64_t time);
 
-/* A thread stays known after its end, until its id is reused. ETL_NO_ID gives a thread of no
- * process. */
+/*
+ * A thread stays known after its end, until its id is reused. ETL_NO_ID gives a thread of no
+ * process.
+ */
 struct etl_thread *etl_machine_thread(struct etl_machine *machine, uint32_t tid, int64_t time);
 
 /* Cells that describe a thread, which may be NULL. */
@@ -124,8 +127,10 @@ static inline struct etl_cell etl_tid_of(const struct etl_thread *thread)
     return thread ? etl_id(thread->tid) : etl_null();
 }
 
-/* The same site comes back while the address stays in one image. Drivers' addresses ignore
- * `process`. */
+/*
+ * The same site comes back while the address stays in one image. Drivers' addresses ignore
+ * `process`.
+ */
 struct etl_site *etl_machine_site(struct etl_machine *machine, struct etl_process *process,
                                   uint64_t address, int64_t time);
 

@@ -81,7 +81,8 @@ static void count(struct etl_stacks *stacks, struct tally sample)
     etl_map_put(&stacks->tallies_by_stack, stacks->pool, (uintptr_t)sample.tag, halves, tally);
 }
 
-/* Forgets the defined keys and merges the tallies that they kept apart, so memory follows stacks.
+/*
+ * Forgets the defined keys and merges the tallies that they kept apart, so memory follows stacks.
  */
 static void compact(struct etl_stacks *stacks)
 {

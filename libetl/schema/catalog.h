@@ -70,7 +70,8 @@ const char *etl_catalog_provider_name(const struct etl_catalog *catalog,
 /* Counts memory that a trace made us keep. Returns false once the limit is reached. */
 bool etl_catalog_spend(struct etl_catalog *catalog, size_t size);
 
-/* Leaves with ETL_ERROR_FORMAT and a message that starts "label:line: ", or "label: " for line 0.
+/*
+ * Leaves with ETL_ERROR_FORMAT and a message that starts "label:line: ", or "label: " for line 0.
  */
 _Noreturn void etl_catalog_refuse(struct etl_catalog *catalog, const char *label, long line,
                                   const char *format, ...) ETL_PRINTF(4, 5);

@@ -33,7 +33,8 @@ static inline void etl_schema_hooks(struct etl_hook_set *hooks)
     hooks->has[ETL_HOOK_MANIFEST_CHUNK] = true;
 }
 
-/* Takes a record for which etl_hook_has_schema() holds. Repeats do no harm. Fails without memory.
+/*
+ * Takes a record for which etl_hook_has_schema() holds. Repeats do no harm. Fails without memory.
  */
 int etl_schemas_learn(struct etl_schemas *schemas, const struct etl_record *record,
                       struct etl_error *error);

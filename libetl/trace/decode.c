@@ -59,3 +59,14 @@ int etl_trace_save_schemas(etl_trace *trace, int fd, struct etl_error *error)
     etl_pool_clear(&saving.pool);
     return status;
 }
+
+size_t etl_trace_drive(const etl_trace *trace, const struct etl_event *event, const char *path,
+                       size_t length, const char **drive)
+{
+    const struct etl_machine *machine =
+        trace->machines ? trace->machines[event->file->recording] : NULL;
+    size_t replaced = 0;
+
+    *drive = machine ? etl_machine_drive(machine, path, length, &replaced) : "";
+    return replaced;
+}

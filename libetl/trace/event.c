@@ -24,14 +24,3 @@ size_t etl_event_copy(const struct etl_event *event, void *memory, size_t size)
     copy->activity = guid_in_copy(event, event->activity, copy->record);
     return needed;
 }
-
-size_t etl_event_drive(const etl_trace *trace, const struct etl_event *event, const char *path,
-                       size_t length, const char **drive)
-{
-    const struct etl_machine *machine =
-        trace->machines ? trace->machines[event->file->recording] : NULL;
-    size_t replaced = 0;
-
-    *drive = machine ? etl_machine_drive(machine, path, length, &replaced) : "";
-    return replaced;
-}

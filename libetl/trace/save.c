@@ -135,7 +135,7 @@ static void complete_header(struct saving *saving)
         file.events_lost = plus(file.events_lost, part->events_lost);
         file.buffers_lost =
             plus(plus(file.buffers_lost, part->buffers_lost), part->status != ETL_FILE_OK);
-        is_closed &= part->closed || part->status == ETL_FILE_UNREADABLE;
+        is_closed &= part->is_closed || part->status == ETL_FILE_UNREADABLE;
     }
     file.start_filetime = timeline->start_filetime;
     file.log_mode = (file.log_mode & ~(uint32_t)FILE_MODES) | MODE_SEQUENTIAL | MODE_RELOGGED;

@@ -16,9 +16,8 @@ struct etl_trace {
     unsigned known_parts;          /* etl_part bits that are learnt to the end */
     bool is_surveyed;
     size_t surveyed_extents;
-    const struct etl_derived_buffers
-        *switches;            /* from compact batches, after the survey; or NULL */
-    struct etl_hook_set seen; /* after any whole pass */
+    const struct etl_derived_buffers *switches; /* of compact batches, after the survey; or NULL */
+    struct etl_hook_set seen;                   /* after any whole pass */
 };
 
 /* Under etl_try(). After a failed pass it is a new one, but the old one stays valid. */
@@ -33,7 +32,8 @@ struct etl_walk {
     void *context;
 };
 
-/* Needs no etl_try(). After the survey, ETL_HOOK_SWITCH includes the switches of compact batches.
+/*
+ * Needs no etl_try(). After the survey, ETL_HOOK_SWITCH includes the switches of compact batches.
  */
 int etl_trace_walk(struct etl_trace *trace, const struct etl_walk *walk, struct etl_error *error);
 

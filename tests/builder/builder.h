@@ -73,8 +73,10 @@ void builder_add(struct builder *builder, int64_t time, unsigned cpu, struct etl
 /* Ends the processor's buffer after the records added so far for `time`. */
 void builder_flush(struct builder *builder, int64_t time, unsigned cpu);
 
-/* An empty payload with the trace's pointer size. The next call, or an event of kernel.h, reuses
- * it. */
+/*
+ * An empty payload with the trace's pointer size. The next call, or an event of kernel.h, reuses
+ * it.
+ */
 struct payload *builder_payload(struct builder *builder);
 
 /* The same for a whole record. Every ADD() reuses it. */

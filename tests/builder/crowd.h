@@ -1,5 +1,7 @@
-/* A random schedule on the stock machine: threads that compete, wake each other and are
- * interrupted. */
+/*
+ * A random schedule on the stock machine: threads that compete, wake each other and are
+ * interrupted.
+ */
 #ifndef TESTS_BUILDER_CROWD_H
 #define TESTS_BUILDER_CROWD_H
 

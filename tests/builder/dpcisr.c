@@ -6,7 +6,8 @@
 
 #define TIMES "dpcisr.drivers kind driver count total_ns exclusive_ns"
 
-/* On CPU 0 an ISR interrupts an ISR that interrupts a DPC. CPU 1's DPC has nothing to do with it.
+/*
+ * On CPU 0 an ISR interrupts an ISR that interrupts a DPC. CPU 1's DPC has nothing to do with it.
  */
 static void build_nest(void)
 {

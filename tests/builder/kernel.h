@@ -34,7 +34,8 @@ struct built_thread {
 };
 void add_thread(struct builder *builder, const struct built_thread *thread);
 
-/* Drivers have pid 0. With `pdb`, the identity that merging adds comes first, as one more record.
+/*
+ * Drivers have pid 0. With `pdb`, the identity that merging adds comes first, as one more record.
  */
 struct built_image {
     int64_t time;

@@ -54,12 +54,9 @@ START_TEST(expanding_undoes_compressing)
     for (size_t round = 1; round < 400; round++) {
         struct specimen it =
             new_specimen(&seed, round < 300 ? round : 1 + random_below(&seed, LONGEST_INPUT));
-        size_t used;
 
-        ck_assert_uint_eq(etl_xpress_expand(it.packed, it.packed_size, it.out, it.size, &used),
-                          it.size);
+        ck_assert_uint_eq(etl_xpress_expand(it.packed, it.packed_size, it.out, it.size), it.size);
         ck_assert(memcmp(it.out, it.plain, it.size) == 0);
-        ck_assert(used == it.packed_size || used + 4 == it.packed_size);
         free_specimen(it);
     }
 }
@@ -74,9 +71,9 @@ START_TEST(a_cut_stream_or_a_short_output_gives_the_first_bytes)
         size_t room = random_below(&seed, it.size), cut = random_below(&seed, it.packed_size), size;
 
         memset(it.out, GUARD, it.size);
-        ck_assert_uint_eq(etl_xpress_expand(it.packed, it.packed_size, it.out, room, NULL), room);
+        ck_assert_uint_eq(etl_xpress_expand(it.packed, it.packed_size, it.out, room), room);
         ck_assert(memcmp(it.out, it.plain, room) == 0 && it.out[room] == GUARD);
-        size = etl_xpress_expand(it.packed, cut, it.out, it.size, NULL);
+        size = etl_xpress_expand(it.packed, cut, it.out, it.size);
         ck_assert(memcmp(it.out, it.plain, size) == 0);
         ck_assert(size < it.size || cut + 4 >= it.packed_size);
         free_specimen(it);
@@ -90,13 +87,13 @@ START_TEST(a_spoiled_stream_stays_within_its_buffers)
 
     for (int round = 0; round < 1000; round++) {
         struct specimen it = new_specimen(&seed, 1 + random_below(&seed, 5000));
-        size_t spoiled = random_below(&seed, it.packed_size), used;
+        size_t spoiled = random_below(&seed, it.packed_size);
 
         it.packed[spoiled] = (uint8_t)random_next(&seed);
         it.out[it.size - 1] = GUARD;
-        ck_assert_uint_lt(etl_xpress_expand(it.packed, it.packed_size, it.out, it.size - 1, &used),
+        ck_assert_uint_lt(etl_xpress_expand(it.packed, it.packed_size, it.out, it.size - 1),
                           it.size);
-        ck_assert(used <= it.packed_size && it.out[it.size - 1] == GUARD);
+        ck_assert(it.out[it.size - 1] == GUARD);
         free_specimen(it);
     }
 }

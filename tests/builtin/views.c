@@ -1,5 +1,7 @@
-/* Holds the typed views to the built-in schemas, on payloads made from the schemas and on real
- * ones. */
+/*
+ * Holds the typed views to the built-in schemas, on payloads made from the schemas and on real
+ * ones.
+ */
 #include "builder/builder.h"
 #include "builder/tables.h"
 #include "builtin/hex.h"

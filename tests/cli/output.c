@@ -176,7 +176,7 @@ static const struct etl_column name_columns[] = {
      .type = ETL_CELL_INTEGER,
      .unit = ETL_UNIT_NS,
      .role = ETL_ROLE_MIN,
-     .detail = 1},
+     .is_detail = 1},
     {.name = "max_ns", .type = ETL_CELL_INTEGER, .unit = ETL_UNIT_NS}};
 static const struct etl_table name_table = {
     .name = "t", .title = "Names", .weight = "max_ns", .column_count = 3};

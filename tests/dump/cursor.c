@@ -126,6 +126,20 @@ START_TEST(a_bad_pattern_fails_the_opening)
 }
 END_TEST
 
+START_TEST(a_filter_that_events_cannot_heed_is_refused)
+{
+    static const uint32_t disk = 0;
+    etl_trace *trace = open_one();
+    struct etl_filter filters[] = {{.size = sizeof *filters, .driver = "ndis"},
+                                   {.size = sizeof *filters, .disks = {&disk, 1}}};
+    struct etl_error error;
+
+    ck_assert_ptr_null(etl_cursor_open(trace, &filters[_i], &error));
+    ck_assert_int_eq(error.status, ETL_ERROR_USAGE);
+    etl_trace_close(trace);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, events_are_numbered_whatever_the_filter);
@@ -133,4 +147,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, recordings_share_no_ids);
     tcase_add_test(tests, a_copy_outlives_its_cursor);
     tcase_add_test(tests, a_bad_pattern_fails_the_opening);
+    tcase_add_loop_test(tests, a_filter_that_events_cannot_heed_is_refused, 0, 2);
 }

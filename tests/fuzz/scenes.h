@@ -9,7 +9,8 @@ typedef void scene(struct builder *builder);
 /* Processes, switches, interrupts, disk I/O and samples, all of which refer to each other. */
 scene scene_kernel;
 
-/* A record of each of these opcodes in the kernel group, with a payload that most layouts can read.
+/*
+ * A record of each of these opcodes in the kernel group, with a payload that most layouts can read.
  */
 void scene_group(struct builder *builder, unsigned group, unsigned first, unsigned count);
 

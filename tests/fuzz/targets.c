@@ -74,9 +74,9 @@ static uint8_t *exactly(size_t size)
 static void compare_expansions(struct etl_span stream, size_t size)
 {
     uint8_t *tuned = exactly(size), *plain = exactly(size);
-    size_t used, done = etl_xpress_expand(stream.data, stream.size, tuned, size, &used);
+    size_t done = etl_xpress_expand(stream.data, stream.size, tuned, size);
 
-    REQUIRE(done == plain_xpress_expand(stream, plain, size) && used <= stream.size);
+    REQUIRE(done == plain_xpress_expand(stream, plain, size));
     REQUIRE(memcmp(tuned, plain, done) == 0);
     free(tuned);
     free(plain);
@@ -99,7 +99,7 @@ static void run_xpress(struct etl_span input)
 
     if (input.size >= 2)
         compare_expansions(input, etl_u16(input.data + input.size - 2) ^ 0x1000);
-    REQUIRE(etl_xpress_expand(stream.data, stream.size, again, input.size, NULL) == input.size);
+    REQUIRE(etl_xpress_expand(stream.data, stream.size, again, input.size) == input.size);
     REQUIRE(memcmp(again, input.data, input.size) == 0);
     free(again);
     free((void *)stream.data);

@@ -34,7 +34,7 @@ static void expect_row(const char *name, char *numbers)
     ck_assert_uint_eq((unsigned)file->clock, take_number(&numbers));
     ck_assert_uint_eq(file->events_lost, take_number(&numbers));
     ck_assert_uint_eq(reading->timeline.recording_count, 1);
-    ck_assert_msg(warning_count(reading) == (file->events_lost || !file->closed),
+    ck_assert_msg(warning_count(reading) == (file->events_lost || !file->is_closed),
                   "%s has a false warning", name);
     reading_free(reading);
 }

@@ -72,7 +72,7 @@ static size_t expanded_before(const struct original *original, size_t buffer, si
     if (cut <= buffer + HEADER)
         return 0;
     return etl_xpress_expand(header + HEADER, cut - buffer - HEADER, out,
-                             etl_u32(header + ETL_BUFFER_FILLED_AT) - HEADER, NULL);
+                             etl_u32(header + ETL_BUFFER_FILLED_AT) - HEADER);
 }
 
 static bool is_untouched(const struct original *original, size_t index, size_t from, size_t to)

@@ -11,8 +11,10 @@ void add_tests(TCase *tests);
 /* A path in a folder that is removed when the program ends. The last eight results stay valid. */
 const char *scratch_path(const char *name);
 
-/* A path in the corpus. Without the corpus the program is reported as skipped: call it in
- * add_tests(). */
+/*
+ * A path in the corpus. Without the corpus the program is reported as skipped: call it in
+ * add_tests().
+ */
 const char *corpus_path(const char *name);
 
 /* A path in the source tree. */

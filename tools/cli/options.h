@@ -18,7 +18,8 @@ const struct option *command_find_option(const struct command *command, const ch
 /* The common_options bit of an option that commands share, or 0. */
 unsigned common_group(const char *name);
 
-/* Parses the arguments after the command's name. Returns an etl_status; free the call either way.
+/*
+ * Parses the arguments after the command's name. Returns an etl_status; free the call either way.
  */
 int call_parse(struct call *call, const struct command *command, char **arguments,
                struct etl_error *error);

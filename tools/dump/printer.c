@@ -82,7 +82,7 @@ static struct span with_drive_letters(struct printer *printer, struct span value
         size_t prefix = 0;
 
         if (value.text[at] == '\\' && (at == 0 || may_precede_path(value.text[at - 1])))
-            prefix = etl_event_drive(printer->trace, printer->event, value.text + at,
+            prefix = etl_trace_drive(printer->trace, printer->event, value.text + at,
                                      value.length - at, &drive);
         if (prefix)
             put_text(out, drive);

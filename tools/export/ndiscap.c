@@ -1,4 +1,5 @@
-/* Microsoft-Windows-NDIS-PacketCapture, which `netsh trace` uses. A packet may come in fragments.
+/*
+ * Microsoft-Windows-NDIS-PacketCapture, which `netsh trace` uses. A packet may come in fragments.
  */
 #include "dump/bytes.h"
 #include "export/packets.h"

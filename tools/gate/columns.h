@@ -11,7 +11,8 @@
 /* The first column with this role and unit. */
 size_t column_with(const struct etl_table *table, int role, int unit);
 
-/* What a row amounts to: the table's weight if that is a sum, or its first sum of times or counts.
+/*
+ * What a row amounts to: the table's weight if that is a sum, or its first sum of times or counts.
  */
 size_t total_column(const struct etl_table *table);
 

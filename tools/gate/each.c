@@ -181,7 +181,7 @@ static const struct etl_column listing_columns[] = {
     {.name = "path", .type = ETL_CELL_TEXT, .meaning = "The recording's first file"},
     {.name = "status", .type = ETL_CELL_TEXT, .meaning = "written, skipped or failed"},
     {.name = "summary", .type = ETL_CELL_TEXT, .meaning = "The file that holds its summary"},
-    {.name = "problem", .type = ETL_CELL_TEXT, .meaning = "Why it failed", .detail = 1}};
+    {.name = "problem", .type = ETL_CELL_TEXT, .meaning = "Why it failed", .is_detail = 1}};
 
 static const struct etl_table listing_table = {
     .name = "files", .title = "Summaries", .column_count = COUNT_OF(listing_columns)};

@@ -142,7 +142,7 @@ char *investigating_command(const struct run *run, const struct row *row)
         put_window(&out, start_ns - margin_ns, start_ns + instance_length(row) + margin_ns);
     else if (run->recordings == 1 && !scope_is_whole(&run->scope))
         put_window(&out, (double)run->from_ns, (double)run->from_ns + (double)run->span_ns);
-    if (row->table->kind == ETL_TABLE_EVENTS || (row->table->flags & ETL_TABLE_DETAIL))
+    if (row->table->kind == ETL_TABLE_EVENTS || (row->table->flags & ETL_TABLE_IS_DETAIL))
         put_format(&out, " --table %s", row->table->name);
     return take_text(&out);
 }

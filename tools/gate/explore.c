@@ -21,7 +21,7 @@ static bool can_be_compared(const struct etl_table *table)
 /* Where time or bytes went. Mere counts of events would crowd that out. */
 static bool is_worth_showing(const struct etl_table *table)
 {
-    return !(table->flags & ETL_TABLE_DETAIL) &&
+    return !(table->flags & ETL_TABLE_IS_DETAIL) &&
            etl_table_column(table, total_column(table))->unit != ETL_UNIT_COUNT;
 }
 
@@ -81,7 +81,7 @@ int explore_budget(struct budget *budget, const struct call *call, struct etl_er
     for (size_t i = 0; count == 0 && etl_table_at(i); i++) {
         const struct etl_table *table = etl_table_at(i);
 
-        pattern.advisory = !(table->flags & ETL_TABLE_COST);
+        pattern.advisory = !(table->flags & ETL_TABLE_IS_COST);
         if (can_be_compared(table) && (!pattern.advisory || is_worth_showing(table)))
             add_rules(budget, pattern, table);
     }

@@ -33,7 +33,7 @@ struct draft {
 void starter_prepare(struct budget *budget)
 {
     for (size_t i = 0; etl_table_at(i); i++)
-        if (etl_table_at(i)->flags & ETL_TABLE_COST)
+        if (etl_table_at(i)->flags & ETL_TABLE_IS_COST)
             *budget_add_rule(budget) = (struct rule){.table = etl_table_at(i),
                                                      .column = total_column(etl_table_at(i)),
                                                      .kind = LIMIT_INCREASE,

@@ -101,8 +101,10 @@ static void fit(struct layout *layout)
         cut_to(lane, WIDEST_TEXT);
 }
 
-/* Cuts the middle: a path keeps more of its end, and other text, such as a command line, more of
- * its start. */
+/*
+ * Cuts the middle: a path keeps more of its end, and other text, such as a command line, more of
+ * its start.
+ */
 static size_t put_shortened(struct writer *out, const char *text, size_t width)
 {
     size_t room = width - ELLIPSIS_WIDTH;
@@ -160,7 +162,7 @@ static bool is_needed(const struct grid *rows, size_t index)
 {
     const struct etl_column *column = shape_column(rows->shape, index);
 
-    if (column->detail)
+    if (column->is_detail)
         return column->role == ETL_ROLE_KEY && shape_column(rows->shape, index + 1) &&
                count_unknown(rows, index + 1) > 0;
     return column->role == ETL_ROLE_KEY || rows->count == 0 || rows->count == MEASURED_ROWS ||
@@ -196,7 +198,7 @@ static void put_card(struct layout *layout, const struct grid *rows)
     for (size_t i = 0; i < count; i++) {
         struct lane lane = {.column = shape_column(rows->shape, i), .index = i};
 
-        if (rows->rows[0][i].type != ETL_CELL_NULL || !lane.column->detail)
+        if (rows->rows[0][i].type != ETL_CELL_NULL || !lane.column->is_detail)
             put_format(layout->out, "  %-*s  %s\n", width, scaled_heading(lane.column).text,
                        cell_text(layout, &lane, rows->rows[0]));
     }

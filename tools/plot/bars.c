@@ -46,7 +46,7 @@ static void choose_columns(struct view *view)
         view->value = shape_find(view->shape, table->weight);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct etl_column *column = shape_column(view->shape, i);
-        bool is_name = keyed ? column->role == ETL_ROLE_KEY && !column->detail
+        bool is_name = keyed ? column->role == ETL_ROLE_KEY && !column->is_detail
                              : column->type == ETL_CELL_TEXT && !names;
         if (is_name && names < MOST_NAME_COLUMNS)
             view->names[names++] = i;

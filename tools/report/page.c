@@ -114,13 +114,13 @@ static bool is_worth_a_plot(const struct grid *main)
 {
     if (plot_title(main->shape.table))
         return main->count > 0;
-    return main->shape.table->flags & ETL_TABLE_COST && main->count > SHORT_TABLE;
+    return main->shape.table->flags & ETL_TABLE_IS_COST && main->count > SHORT_TABLE;
 }
 
 static bool starts_open(const struct grid *grid)
 {
     const struct etl_table *table = grid->shape.table;
-    if (!grid->count || table->flags & ETL_TABLE_DETAIL || table->kind == ETL_TABLE_HISTOGRAM)
+    if (!grid->count || table->flags & ETL_TABLE_IS_DETAIL || table->kind == ETL_TABLE_HISTOGRAM)
         return false;
     /* Long inventories would stand between the findings and the plots. */
     return !is_overview(table) || grid->count <= SHORT_TABLE;

@@ -55,7 +55,7 @@ static void put_properties(struct writer *out, const struct grid *grid)
     put_text(out, "<dl>\n");
     for (size_t i = 0; i < grid->shape.table->column_count; i++) {
         const struct etl_column *column = shape_column(grid->shape, i);
-        if (grid->rows[0][i].type == ETL_CELL_NULL && column->detail)
+        if (grid->rows[0][i].type == ETL_CELL_NULL && column->is_detail)
             continue;
         put_text(out, "<div>");
         put_heading(out, "dt", column);
@@ -92,7 +92,7 @@ static void put_row(struct writer *out, struct shape shape, const struct etl_cel
     for (size_t i = 0; i < shape.table->column_count; i++) {
         const struct etl_column *column = shape_column(shape, i);
         double share = i == gauge.column ? cell_number(&cells[i]) / gauge.full : NAN;
-        if (column->detail)
+        if (column->is_detail)
             continue;
         if (share >= 0 && share <= 1)
             put_format(out, "<td class=\"bar\" style=\"--bar:%ld%%\">", lround(share * 100));
@@ -129,7 +129,7 @@ static void put_table(struct writer *out, const struct grid *grid)
         put_format(out, "<input type=\"checkbox\" id=\"more-%s\"/>", table->name);
     put_text(out, "<div class=\"scroll\"><table>\n<thead><tr>");
     for (size_t i = 0; i < table->column_count; i++)
-        if (!shape_column(grid->shape, i)->detail)
+        if (!shape_column(grid->shape, i)->is_detail)
             put_heading(out, "th", shape_column(grid->shape, i));
     put_text(out, "</tr></thead>");
     size_t count = put_rows(out, grid);

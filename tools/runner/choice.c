@@ -132,7 +132,7 @@ static void choose_unnamed(struct choice *choice, const struct call *call)
             choose(choice, table);
     }
     for (size_t i = 0; (table = command_table(call->command, i)); i++) {
-        bool hidden = (table->flags & ETL_TABLE_DETAIL) && format_is(call, "text");
+        bool hidden = (table->flags & ETL_TABLE_IS_DETAIL) && format_is(call, "text");
 
         if (table->kind != ETL_TABLE_EVENTS && !hidden)
             choose(choice, table);

@@ -71,7 +71,7 @@ static int open_rows(struct run *run, struct etl_error *error)
         if (run->rows[i])
             served += table_belongs(table, run->call->command->name);
         else if (error->status != ETL_ERROR_NO_EVENTS || !lenient ||
-                 !(table->flags & ETL_TABLE_OPTIONAL))
+                 !(table->flags & ETL_TABLE_IS_OPTIONAL))
             return error->status;
         else if (lacking.status == ETL_OK)
             lacking = *error;

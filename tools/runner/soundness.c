@@ -46,7 +46,7 @@ static void add_file(struct tally *tally, const struct etl_file *file)
         return;
     }
     tally->damaged += file->status == ETL_FILE_DAMAGED;
-    tally->not_closed += file->has_header && !file->closed;
+    tally->not_closed += file->has_header && !file->is_closed;
     tally->records += (int64_t)file->records;
     tally->events_lost += file->events_lost;
     tally->buffers_lost += file->buffers_lost;

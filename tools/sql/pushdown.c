@@ -123,6 +123,9 @@ void pushdown_apply(struct pushdown *pushdown, const struct session *session, co
     struct etl_filter *filter = &pushdown->filter;
 
     *pushdown = (struct pushdown){.filter = session->filter};
+    /* These narrow the analyses' tables alone. */
+    filter->driver = NULL;
+    filter->disks.count = 0;
     for (int i = 0; i < count; i++, plan += 2) {
         int column = plan[0] - 'a', type = sqlite3_value_type(values[i]);
         const char *text = type == SQLITE_TEXT ? (const char *)sqlite3_value_text(values[i]) : NULL;

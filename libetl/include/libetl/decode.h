@@ -131,6 +131,14 @@ const char *etl_decoder_text(etl_decoder *decoder, const struct etl_field *field
 /* The same for that event's message, with its fields inserted. NULL if it has none. */
 const char *etl_decoder_message(etl_decoder *decoder, size_t *length);
 
+/*
+ * If `path` starts with an NT prefix that the event's recording maps, such as
+ * \Device\HarddiskVolume2\, returns its length and lends what stands for it, such as C:\, until
+ * the trace is closed. Else returns 0. Call it once a decoder has been opened; any thread may.
+ */
+size_t etl_trace_drive(const etl_trace *trace, const struct etl_event *event, const char *path,
+                       size_t length, const char **drive);
+
 #ifdef __cplusplus
 }
 #endif

@@ -126,18 +126,11 @@ struct etl_subject {
 int etl_cursor_subject(etl_cursor *cursor, struct etl_subject *subject, struct etl_error *error);
 
 /*
- * If `path` starts with an NT prefix that the event's recording maps, such as
- * \Device\HarddiskVolume2\, returns its length and lends what stands for it, such as C:\, until
- * the trace is closed. Else returns 0. Call it once a decoder has been opened; any thread may.
- */
-size_t etl_event_drive(const etl_trace *trace, const struct etl_event *event, const char *path,
-                       size_t length, const char **drive);
-
-/*
  * At a cursor's end, takes in what the loggers have written since, for a trace that was opened to
  * be followed. Never waits. Returns 1 if etl_cursor_next() is worth calling again, 0 once the files
- * are closed and read, or an error. No event comes twice, but one that was written late may be
- * older than those before it. Nothing else may be using the trace meanwhile.
+ * are closed and read, ETL_ERROR_IO if a file shrank or was replaced, or ETL_ERROR_LIMIT. No event
+ * comes twice, but one that was written late may be older than those before it. Nothing else may
+ * be using the trace meanwhile.
  */
 int etl_cursor_follow(etl_cursor *cursor, struct etl_error *error);
 

@@ -3,7 +3,9 @@
  *
  * Conventions, unless a declaration says otherwise:
  * - Errors. A call that can fail returns NULL or a negative etl_status and fills
- *   *error, which may be NULL. The library never prints and never exits.
+ *   *error, which may be NULL. The library never prints and never exits. Any
+ *   such call can fail with ETL_ERROR_MEMORY, and one that reads the trace also
+ *   with ETL_ERROR_LIMIT or ETL_ERROR_CANCELLED.
  * - Ownership. What *_open or *_new returns belongs to the caller, who passes it to
  *   *_close or *_free; those accept NULL. A const pointer is lent, and its
  *   declaration says for how long. Arguments are not kept after the call.

@@ -46,10 +46,9 @@ struct etl_column {
     int unit;          /* an etl_unit */
     int role;          /* an etl_role */
     unsigned permille; /* of ETL_ROLE_PERCENTILE: 990 for p99 */
-    int detail;        /* 1: a narrow display for people may leave it out */
+    int is_detail;     /* 1: a narrow display for people may leave it out */
 };
 
-/* A table is of one kind, and has any of the flags that follow. */
 enum etl_table_kind {
     ETL_TABLE_KEYED,     /* a row per key */
     ETL_TABLE_HISTOGRAM, /* keyed; its last columns are a bucket's two bounds and its count */
@@ -59,12 +58,15 @@ enum etl_table_kind {
                             command */
 };
 
+/*
+ * A table that summaries store always will be. The other flags, like a column's is_detail, are
+ * advice, which a later version may change.
+ */
 enum etl_table_flag {
-    ETL_TABLE_IN_SUMMARY =
-        1,                /* its keys compare between runs, or it is evidence: summaries store it */
-    ETL_TABLE_DETAIL = 2, /* a display for people shows it only when asked */
-    ETL_TABLE_OPTIONAL = 4, /* its command is of use without it, when the trace lacks its events */
-    ETL_TABLE_COST = 8      /* more of its weight is worse, so comparisons of runs judge it */
+    ETL_TABLE_IN_SUMMARY = 1,  /* its keys compare between runs, or it is evidence */
+    ETL_TABLE_IS_DETAIL = 2,   /* a display for people shows it only when asked */
+    ETL_TABLE_IS_OPTIONAL = 4, /* its analysis is of use without it, when its events are lacking */
+    ETL_TABLE_IS_COST = 8      /* more of its weight is worse, so comparisons of runs judge it */
 };
 
 /* The filters that a table heeds besides the window. */
@@ -79,11 +81,10 @@ struct etl_table {
     const char *name; /* "files", or the analysis and a dot first: "dpcisr.drivers" */
     const char *title;
     const char *meaning;
-    const char
-        *weight;      /* the column that ranks rows, heaviest first; NULL: they come in key order */
-    int kind;         /* an etl_table_kind */
-    unsigned flags;   /* etl_table_flag bits */
-    unsigned filters; /* etl_filter_flag bits */
+    const char *weight; /* the column that ranks rows, heaviest first; NULL for key order */
+    int kind;           /* an etl_table_kind */
+    unsigned flags;     /* etl_table_flag bits */
+    unsigned filters;   /* etl_filter_flag bits */
     size_t column_count;
 };
 
@@ -135,8 +136,10 @@ typedef struct etl_rows etl_rows;
  */
 etl_rows *etl_rows_open(etl_analysis *analysis, const char *table, struct etl_error *error);
 
-/* Returns 1 and lends an array with a cell per column until the next call, 0 at the end, or an
- * error. */
+/*
+ * Returns 1 and lends an array with a cell per column until the next call, or 0 at the end. A
+ * per-event table can fail as reading can; any other only without memory.
+ */
 int etl_rows_next(etl_rows *rows, const struct etl_cell **cells, struct etl_error *error);
 
 void etl_rows_close(etl_rows *rows);
@@ -155,13 +158,17 @@ etl_histogram *etl_histogram_new(struct etl_error *error);
 
 void etl_histogram_free(etl_histogram *histogram);
 
-/* Adds `count` values. To merge, add another histogram's buckets by their high_ns. Fails only
- * without memory. */
+/*
+ * Adds `count` values. To merge, add another histogram's buckets by their high_ns. Fails only
+ * without memory.
+ */
 int etl_histogram_add(etl_histogram *histogram, int64_t value_ns, uint64_t count,
                       struct etl_error *error);
 
-/* Gives the bucket (low_ns, high_ns] at `index` among those in use, ascending. Returns 0 past the
- * last. */
+/*
+ * Gives the bucket (low_ns, high_ns] at `index` among those in use, ascending. Returns 0 past the
+ * last.
+ */
 int etl_histogram_bucket(const etl_histogram *histogram, size_t index, int64_t *low_ns,
                          int64_t *high_ns, uint64_t *count);
 

@@ -13,14 +13,12 @@ typedef struct etl_trace etl_trace;
 
 struct etl_trace_options {
     size_t size;
-    unsigned jobs; /* threads that read; 0: one per processor, at most 4 */
-    uint64_t
-        max_unpacked_bytes; /* the most that archives and pipes may unpack to; 0: the default */
+    unsigned jobs;               /* threads that read; 0: one per processor, at most 4 */
+    uint64_t max_unpacked_bytes; /* of archives and pipes, in all; 0: the default */
     /* Called now and then on the caller's thread during a pass. Non-zero cancels the pass. */
     int (*progress)(void *context, uint64_t done, uint64_t total);
     void *progress_context; /* kept, with the callback, until the trace is closed */
-    int follow; /* the files may still grow: a half-written buffer is waited for, and is no damage
-                 */
+    int follow;             /* the files may still grow, so a half-written buffer is no damage */
 };
 
 /*
@@ -48,8 +46,8 @@ struct etl_file {
     const char *problem; /* why it is damaged or unreadable; NULL if it is neither */
     int status;          /* an etl_file_status */
     int has_header;      /* 0: the logfile header is lost, and what it would say is unknown */
-    int closed;          /* 0: the logger never closed the file */
-    int compressed;
+    int is_closed;       /* 0: the logger never closed the file */
+    int is_compressed;
     int clock;          /* an etl_clock_type */
     uint32_t recording; /* from 0, in order of time */
     uint32_t windows_build;
@@ -117,7 +115,7 @@ struct etl_filter {
     struct etl_ids pids;
     struct etl_ids tids;
     struct etl_ids cpus;
-    /* For analyses only: others ignore them. */
+    /* For analyses only: a cursor and etl_trace_save() refuse them. */
     const char *driver; /* pattern on the driver's file name */
     struct etl_ids disks;
     /* For cursors and etl_trace_save() only: an analysis refuses them. */

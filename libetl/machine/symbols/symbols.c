@@ -117,7 +117,8 @@ static bool is_identity_of(const struct etl_pdb_identity *identity, const struct
     return etl_guid_equal(&identity->guid, &module->pdb_guid) && identity->age == module->pdb_age;
 }
 
-/* A symbol store names each build's folder by its identity, which saves opening the other builds.
+/*
+ * A symbol store names each build's folder by its identity, which saves opening the other builds.
  */
 static bool stored_identity(const struct etl_symbol_file *file, struct etl_pdb_identity *identity)
 {

@@ -10,8 +10,10 @@ struct etl_symbols *etl_symbols_new(struct etl_pool *pool, struct etl_warnings *
 /* As etl_trace_add_symbols(). */
 int etl_symbols_add(struct etl_symbols *symbols, const char *path, struct etl_error *error);
 
-/* The function at that offset, as "ndis.sys!ndisInterruptDpc", or NULL. It lasts as long as the
- * pool. */
+/*
+ * The function at that offset, as "ndis.sys!ndisInterruptDpc", or NULL. It lasts as long as the
+ * pool.
+ */
 const char *etl_symbols_find(struct etl_symbols *symbols, const struct etl_module *module,
                              uint64_t offset);
 

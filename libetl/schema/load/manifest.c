@@ -357,7 +357,8 @@ static void read_provider(struct reader *reader, const struct etl_xml *provider)
     }
 }
 
-/* They may stand in <instrumentationManifest> or <assembly>. Those of <counters> are another thing.
+/*
+ * They may stand in <instrumentationManifest> or <assembly>. Those of <counters> are another thing.
  */
 static void read_providers(struct reader *reader, const struct etl_xml *element)
 {
