@@ -29,3 +29,8 @@ uninstall-local: manual/stamp
 .PHONY: update-tables
 update-tables: etl$(EXEEXT)
 	./etl tables --format markdown -o $(srcdir)/docs/tables.md
+
+# After a change to a plot, the report or the sample.
+.PHONY: update-images
+update-images: etl$(EXEEXT)
+	$(srcdir)/docs/images/update.sh '$(abs_builddir)/etl$(EXEEXT)'

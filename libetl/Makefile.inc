@@ -32,9 +32,9 @@ libetl/libetl.sym: $(srcdir)/libetl/libetl.map
 include libetl/base/Makefile.inc
 include libetl/input/Makefile.inc
 include libetl/container/Makefile.inc
-include libetl/container/write/Makefile.inc
 include libetl/schema/Makefile.inc
+include libetl/kernel/Makefile.inc
+include libetl/machine/Makefile.inc
 include libetl/filter/Makefile.inc
+include libetl/trace/Makefile.inc
 include libetl/analysis/Makefile.inc
-include libetl/analysis/system.inc
-include libetl/machine/symbols/Makefile.inc

@@ -115,10 +115,7 @@ static int run_pass(void *context)
     pass->options = &analysis->options;
     want_tables(request);
     etl_pass_begin(pass);
-    if (!request->trace->is_surveyed || etl_hook_set_next(&pass->wanted, 0) < ETL_HOOKS)
-        status = etl_trace_walk(
-            request->trace, &(struct etl_walk){pass->parts, &pass->wanted, etl_pass_record, pass},
-            request->error);
+    status = etl_pass_walk(pass, request->error);
     if (status == ETL_OK)
         etl_pass_finish(pass);
     return status;

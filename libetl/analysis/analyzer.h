@@ -28,6 +28,8 @@ struct etl_run {
     struct etl_hook_set *wanted; /* the analyzer's hooks, which begin() may change */
     unsigned parts;              /* likewise */
     int64_t unreadable;          /* count records here whose view fails; they become a warning */
+    /* begin() may set this, to have kernel records counted without wanting them. */
+    void (*count)(struct etl_run *run, const struct etl_tally *tally);
 };
 
 struct etl_analyzer {

@@ -86,6 +86,8 @@ static const struct etl_column state_columns[] = {
     ETL_VALUE("cpu", INTEGER, NONE, "where it runs, or ran next"),
 };
 
+static void describe_thread(const void *context, size_t index, struct etl_cell *cells);
+
 #define FILTERS (ETL_FILTER_PROCESS | ETL_FILTER_CPU)
 #define TABLE(...) ETL_TABLE(&etl_switch_need, FILTERS, __VA_ARGS__)
 #define DELAY_TABLE(...) \
@@ -99,7 +101,7 @@ static const struct etl_table_def tables[] = {
     [PROCESSES] = TABLE("cswitch.processes", KEYED, process_columns, "running_ns", STORED | ETL_TABLE_IS_COST,
         "CPU time by process", "Who had the CPUs; the idle thread is left out"),
     [THREADS] = {
-        .table.name = "cswitch.threads", .table.weight = "running_ns", .is_added_once = true,
+        .table.name = "cswitch.threads", .table.weight = "running_ns", .describe = describe_thread,
         .table.title = "CPU time by thread", .table.meaning = "Which threads had the CPUs",
         .table.filters = FILTERS, ETL_COLUMNS(thread_columns), .needs = {&etl_switch_need}},
     [READY] = DELAY_TABLE("cswitch.ready", KEYED, ready_columns, "max_ns", STORED | ETL_TABLE_IS_COST,
@@ -152,7 +154,7 @@ static void add_state(struct etl_run *run, const struct etl_slice *slice, const 
         etl_time_in_window(run->selection, start, end)) {
         etl_add(run->results[STATES],
                 ETL_CELLS(etl_ticks(start), etl_ticks(end), etl_pid_of(thread), etl_tid_of(thread),
-                          etl_process_of(thread), thread->name, etl_text(name), reason,
+                          etl_process_of(thread), etl_text(thread->name), etl_text(name), reason,
                           etl_integer(slice->cpu)));
     }
 }
@@ -269,6 +271,22 @@ static void record(struct etl_run *run, const struct etl_record *record)
     }
 }
 
+#define USAGE_CELLS(usage) \
+    etl_integer((usage)->switches), etl_ticks((usage)->running), \
+        etl_integer((usage)->preemptions), etl_integer((usage)->migrations)
+
+static void describe_thread(const void *context, size_t index, struct etl_cell *cells)
+{
+    const struct etl_run *run = context;
+    const struct usage *usage = &((const struct state *)run->state)->threads.items[index];
+    const struct etl_thread *thread = run->machine->threads.items[index];
+    const struct etl_cell row[] = {etl_pid_of(thread),       etl_tid_of(thread),
+                                   etl_ticks(thread->start), etl_process_of(thread),
+                                   etl_text(thread->name),   USAGE_CELLS(usage)};
+
+    memcpy(cells, row, sizeof row);
+}
+
 static void add_threads(struct etl_run *run)
 {
     const struct state *state = run->state;
@@ -276,20 +294,13 @@ static void add_threads(struct etl_run *run)
 
     for (size_t i = 0; i < state->threads.count; i++) {
         const struct usage *usage = &state->threads.items[i];
-        const struct etl_thread *thread = run->machine->threads.items[i];
-        struct etl_cell process = etl_machine_resolve(run->machine, thread->process_name);
-        struct etl_cell switches = etl_integer(usage->switches),
-                        running = etl_ticks(usage->running);
-        struct etl_cell preemptions = etl_integer(usage->preemptions),
-                        migrations = etl_integer(usage->migrations);
+        struct etl_cell process;
 
         if (!usage->switches && !usage->running)
             continue;
-        etl_add(run->results[THREADS],
-                ETL_CELLS(thread->pid, etl_tid_of(thread), etl_ticks(thread->start), process,
-                          thread->name, switches, running, preemptions, migrations));
-        etl_add(run->results[PROCESSES],
-                ETL_CELLS(process, switches, running, preemptions, migrations));
+        process = etl_machine_resolve(run->machine, etl_process_of(run->machine->threads.items[i]));
+        etl_add_item(run->results[THREADS], run, i, usage->running);
+        etl_add(run->results[PROCESSES], ETL_CELLS(process, USAGE_CELLS(usage)));
         unnamed += process.type == ETL_CELL_NULL;
     }
     if (unnamed) {

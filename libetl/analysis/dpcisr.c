@@ -106,6 +106,8 @@ static const struct etl_table_def tables[] = {
 static const char *const kind_names[] = {
     [ETL_DPC] = "dpc", [ETL_THREADED_DPC] = "threaded_dpc", [ETL_ISR] = "isr"};
 
+enum { BATCH = 14 };
+
 /* One routine on one CPU. The four tables of totals are sums of these. */
 struct group {
     struct etl_site *site;
@@ -115,10 +117,15 @@ struct group {
     unsigned cpu;
     enum etl_interrupt_kind kind;
     bool is_timer, is_profiler;
+    /* With many CPUs the histograms outgrow the cache. In a batch, their misses overlap. */
+    uint8_t batched;
+    uint16_t batch[BATCH];
 };
 
 struct cpu {
-    struct etl_thread *running; /* NULL before its first switch */
+    int64_t switched_at;
+    uint32_t tid;
+    bool has_switched;
     struct group *latest;
 };
 
@@ -167,12 +174,22 @@ static struct group *group_of(struct etl_run *run, struct cpu *cpu,
     return cpu->latest = group;
 }
 
+static void count_batch(struct etl_run *run, struct group *group)
+{
+    for (size_t i = 0; i < group->batched; i++)
+        etl_histogram_count_one(&group->stats.histogram, run->pool, group->batch[i]);
+    group->batched = 0;
+}
+
 static void count_run(struct etl_run *run, struct cpu *cpu, const struct etl_interrupt *interrupt)
 {
     const struct state *state = run->state;
     struct group *group = group_of(run, cpu, interrupt);
 
-    etl_stats_add(&group->stats, run->pool, run->clock, interrupt->start, interrupt->end);
+    group->batch[group->batched++] =
+        (uint16_t)etl_stats_note(&group->stats, run->clock, interrupt->start, interrupt->end);
+    if (group->batched == BATCH)
+        count_batch(run, group);
     group->exclusive = etl_add_saturated(group->exclusive, interrupt->exclusive);
     group->over_limit += interrupt->end - interrupt->start >= state->limits[interrupt->kind];
 }
@@ -188,14 +205,21 @@ static void add_run(struct etl_result *result, const struct etl_interrupt *inter
                       etl_tid_of(thread), etl_bool(interrupt->is_timer)));
 }
 
+/* Few runs need their thread, so it is not looked up at each switch. NULL if it is unknown. */
+static const struct etl_thread *running_on(struct etl_run *run, const struct cpu *cpu)
+{
+    return cpu->has_switched ? etl_machine_thread(run->machine, cpu->tid, cpu->switched_at) : NULL;
+}
+
 static void take_run(struct etl_run *run, struct cpu *cpu, const struct etl_interrupt *interrupt)
 {
     struct state *state = run->state;
     struct etl_selection *selection = run->selection;
-    bool is_kept = etl_overlaps_window(selection, interrupt->start, interrupt->end) &&
-                   etl_ids_keep(selection->cpus, interrupt->cpu) &&
-                   etl_keeps_thread(selection, cpu->running) &&
-                   etl_keeps_driver(selection, run->machine, interrupt->site);
+    bool is_kept =
+        etl_overlaps_window(selection, interrupt->start, interrupt->end) &&
+        etl_ids_keep(selection->cpus, interrupt->cpu) &&
+        etl_keeps_thread(selection, selection->by_thread ? running_on(run, cpu) : NULL) &&
+        etl_keeps_driver(selection, run->machine, interrupt->site);
 
     if (run->results[ETL_DPCISR_DELAYS] && !interrupt->is_timer)
         etl_dpc_delays_add(run, &state->delays, interrupt, is_kept);
@@ -206,9 +230,9 @@ static void take_run(struct etl_run *run, struct cpu *cpu, const struct etl_inte
     if (!interrupt->in_thread)
         etl_dpc_load_add(run, &state->load, interrupt);
     if (etl_is_among_worst(run->results[ETL_DPCISR_WORST], interrupt->end - interrupt->start))
-        add_run(run->results[ETL_DPCISR_WORST], interrupt, cpu->running);
+        add_run(run->results[ETL_DPCISR_WORST], interrupt, running_on(run, cpu));
     if (run->results[ETL_DPCISR_RUNS])
-        add_run(run->results[ETL_DPCISR_RUNS], interrupt, cpu->running);
+        add_run(run->results[ETL_DPCISR_RUNS], interrupt, running_on(run, cpu));
 }
 
 static void record(struct etl_run *run, const struct etl_record *record)
@@ -219,9 +243,9 @@ static void record(struct etl_run *run, const struct etl_record *record)
     struct etl_switch_view view;
 
     if (record->hook == ETL_HOOK_SWITCH) {
-        cpu->running = etl_view_switch(record, &view)
-                           ? etl_machine_thread(run->machine, view.new_tid, record->time)
-                           : NULL;
+        cpu->has_switched = etl_view_switch(record, &view);
+        cpu->tid = cpu->has_switched ? view.new_tid : ETL_NO_ID;
+        cpu->switched_at = record->time;
         etl_interrupts_forget(&state->interrupts, record->cpu);
     } else if (record->hook >= ETL_HOOK_DPC_QUEUED) {
         etl_dpc_delays_read_queue(run, &state->delays, record);
@@ -256,9 +280,10 @@ static void finish(struct etl_run *run)
     int64_t unnamed = 0;
 
     for (size_t i = 0; i < state->groups.count; i++) {
-        const struct group *group = state->groups.items[i];
+        struct group *group = state->groups.items[i];
         const struct etl_image *image = etl_site_image(run->machine, group->site);
 
+        count_batch(run, group);
         add_group(run, group);
         if (image)
             etl_add_wanted_symbols(run, run->results[ETL_DPCISR_SYMBOLS], image->module);

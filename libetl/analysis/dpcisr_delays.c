@@ -16,18 +16,6 @@ struct driver {
     size_t count;
 };
 
-static struct driver *driver_of(struct etl_run *run, struct etl_dpc_delays *delays,
-                                const char *name)
-{
-    struct driver *driver = etl_map_get(&delays->drivers, (uintptr_t)name, 0);
-
-    if (!driver) {
-        driver = ETL_NEW(run->pool, struct driver);
-        etl_map_put(&delays->drivers, run->pool, (uintptr_t)name, 0, driver);
-    }
-    return driver;
-}
-
 static void drop_unanswered(struct driver *driver, size_t first, size_t count)
 {
     driver->count -= count;
@@ -37,7 +25,8 @@ static void drop_unanswered(struct driver *driver, size_t first, size_t count)
 
 static void pair(struct etl_run *run, struct etl_dpc_delays *delays, struct etl_unnamed_run next)
 {
-    struct driver *driver = driver_of(run, delays, next.site->image->module->name);
+    struct driver *driver = ETL_MAP_ENTER(
+        &delays->drivers, run->pool, (uintptr_t)next.site->image->module->name, 0, struct driver);
     size_t answered = 0;
 
     if (next.is_isr) {
@@ -89,18 +78,6 @@ void etl_dpc_delays_finish(struct etl_run *run, struct etl_dpc_delays *delays)
     pair_named(run, delays, true);
 }
 
-static void note_queued(struct etl_run *run, struct etl_dpc_delays *delays, uint64_t key,
-                        int64_t time)
-{
-    int64_t *queued_at = etl_map_get(&delays->queued, key, 0);
-
-    if (!queued_at) {
-        queued_at = ETL_NEW(run->pool, int64_t);
-        etl_map_put(&delays->queued, run->pool, key, 0, queued_at);
-    }
-    *queued_at = time;
-}
-
 void etl_dpc_delays_read_queue(struct etl_run *run, struct etl_dpc_delays *delays,
                                const struct etl_record *record)
 {
@@ -113,7 +90,7 @@ void etl_dpc_delays_read_queue(struct etl_run *run, struct etl_dpc_delays *delay
         return;
     }
     if (record->hook == ETL_HOOK_DPC_QUEUED) {
-        note_queued(run, delays, view.key, record->time);
+        *ETL_MAP_ENTER(&delays->queued, run->pool, view.key, 0, int64_t) = record->time;
         return;
     }
     queued_at = etl_map_get(&delays->queued, view.key, 0);

@@ -2,12 +2,6 @@
 
 #include "schema/schemas.h"
 
-void etl_kinds_begin(struct etl_run *run)
-{
-    memset(run->wanted, true, sizeof *run->wanted);
-    run->parts = ETL_PART_SCHEMAS;
-}
-
 static void append(struct etl_run *run, const void *data, size_t size)
 {
     struct etl_kinds *kinds = run->state;
@@ -39,7 +33,7 @@ static struct etl_dict_entry *identify(struct etl_run *run, const struct etl_rec
                           kinds->identity.count);
 }
 
-static struct etl_kind *find_kind(struct etl_run *run, const struct etl_record *record, size_t size)
+static struct etl_kind *find_kind(struct etl_run *run, const struct etl_record *record)
 {
     struct etl_kinds *kinds = run->state;
     struct etl_dict_entry *entry = identify(run, record);
@@ -48,27 +42,48 @@ static struct etl_kind *find_kind(struct etl_run *run, const struct etl_record *
         struct etl_kind *kind = ETL_NEW(run->pool, struct etl_kind);
 
         kind->first = *record;
-        etl_record_locate(&kind->first, etl_pool_copy(run->pool, record->header, size));
+        etl_record_locate(&kind->first,
+                          etl_pool_copy(run->pool, record->header, etl_record_size(record)));
         *ETL_PUSH(run->pool, &kinds->list) = entry->value = kind;
     }
     return entry->value;
 }
 
-void etl_kinds_record(struct etl_run *run, const struct etl_record *record)
+static void add(struct etl_run *run, const struct etl_record *record, int64_t count, int64_t bytes)
 {
     struct etl_kinds *kinds = run->state;
     struct etl_kind *kind = kinds->latest[record->hook];
-    size_t size = (size_t)(record->payload - record->header) + record->payload_size;
 
-    if (record->is_derived || !etl_in_window(run->selection, record->time) ||
-        !etl_ids_keep(run->selection->cpus, record->cpu))
+    if (!etl_ids_keep(run->selection->cpus, record->cpu))
         return;
     /* Below ETL_GROUP_KERNEL_FILE a hook fixes the class and the opcode. */
     if (!kind || record->hook >= ETL_HOOK(ETL_GROUP_KERNEL_FILE, 0) ||
         kind->first.version != record->version || kind->first.source != record->source)
-        kind = kinds->latest[record->hook] = find_kind(run, record, size);
-    kind->count++;
-    kind->bytes += (int64_t)size;
+        kind = kinds->latest[record->hook] = find_kind(run, record);
+    kind->count += count;
+    kind->bytes += bytes;
+}
+
+void etl_kinds_record(struct etl_run *run, const struct etl_record *record)
+{
+    if (!record->is_derived && etl_in_window(run->selection, record->time))
+        add(run, record, 1, etl_record_size(record));
+}
+
+static void add_tally(struct etl_run *run, const struct etl_tally *tally)
+{
+    add(run, &tally->first, tally->count, tally->bytes);
+}
+
+/* A tally has no times, so with a window each record must be seen. */
+void etl_kinds_begin(struct etl_run *run)
+{
+    bool has_window = run->selection->from_ns || run->selection->to_ns;
+    size_t first = has_window ? 0 : ETL_TALLIED_HOOKS;
+
+    memset(run->wanted->has + first, true, ETL_HOOKS - first);
+    run->count = has_window ? NULL : add_tally;
+    run->parts = ETL_PART_SCHEMAS;
 }
 
 const struct etl_names *etl_kind_names(struct etl_run *run, const struct etl_kind *kind,

@@ -41,11 +41,11 @@ struct etl_result *etl_pass_want(struct etl_pass *pass, const struct etl_analyze
 {
     struct etl_run *run = run_of(pass, analyzer);
 
-    /* Findings are drawn from the tables that people are shown. */
+    /* Findings are drawn from the tables that people are shown, but for the longest. */
     for (size_t i = 0; i < analyzer->table_count; i++) {
         const struct etl_table_def *other = &analyzer->tables[i];
-        bool is_shown =
-            other->table.kind != ETL_TABLE_EVENTS && !(other->table.flags & ETL_TABLE_IS_DETAIL);
+        bool is_shown = other->table.kind != ETL_TABLE_EVENTS &&
+                        !(other->table.flags & ETL_TABLE_IS_DETAIL) && !other->describe;
 
         if (!run->results[i] &&
             (other == def || (def->table.kind == ETL_TABLE_FINDINGS && is_shown)))
@@ -83,6 +83,27 @@ void etl_pass_record(void *context, const struct etl_record *record)
         readers ^= TOP_BIT >> index;
         pass->runs[index].analyzer->record(&pass->runs[index], record);
     }
+}
+
+static void count_tally(void *context, const struct etl_tally *tally)
+{
+    struct etl_pass *pass = context;
+
+    for (struct etl_run *run = pass->runs; run < pass->runs + pass->run_count; run++) {
+        if (run->count)
+            run->count(run, tally);
+    }
+}
+
+int etl_pass_walk(struct etl_pass *pass, struct etl_error *error)
+{
+    struct etl_walk walk = {pass->parts, &pass->wanted, etl_pass_record, pass, NULL};
+
+    for (size_t i = 0; i < pass->run_count; i++)
+        walk.count = pass->runs[i].count ? count_tally : walk.count;
+    if (pass->trace->is_surveyed && !walk.count && etl_hook_set_next(&pass->wanted, 0) == ETL_HOOKS)
+        return ETL_OK;
+    return etl_trace_walk(pass->trace, &walk, error);
 }
 
 void etl_pass_finish(struct etl_pass *pass)
@@ -141,7 +162,8 @@ void etl_run_look_ahead(struct etl_run *run, const uint16_t *hooks,
     struct etl_hook_set wanted = {0};
 
     etl_hook_set_add(&wanted, hooks);
-    if (etl_trace_walk(run->trace, &(struct etl_walk){0, &wanted, visit, context},
+    if (etl_trace_walk(run->trace,
+                       &(struct etl_walk){.wanted = &wanted, .visit = visit, .context = context},
                        &run->trace->escape.error) < 0)
         etl_throw(&run->trace->escape);
 }

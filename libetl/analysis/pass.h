@@ -28,8 +28,11 @@ struct etl_result *etl_pass_want(struct etl_pass *pass, const struct etl_analyze
                                  const struct etl_table_def *def);
 
 void etl_pass_begin(struct etl_pass *pass);
-void etl_pass_record(void *pass, const struct etl_record *record);
 void etl_pass_finish(struct etl_pass *pass);
+
+/* Between those two: the whole trace, or its wanted records one at a time. */
+int etl_pass_walk(struct etl_pass *pass, struct etl_error *error);
+void etl_pass_record(void *pass, const struct etl_record *record);
 
 struct etl_analysis {
     struct etl_pool pool;

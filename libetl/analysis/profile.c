@@ -173,7 +173,7 @@ static void record(struct etl_run *run, const struct etl_record *record)
 
 static struct etl_cell process_name(const struct spot *spot)
 {
-    return spot->thread ? etl_late(&spot->thread->process_name) : etl_text("Idle");
+    return spot->thread ? etl_process_of(spot->thread) : etl_text("Idle");
 }
 
 static void add_row(struct etl_run *run, size_t table, const struct spot *spot, struct etl_cell key,

@@ -209,10 +209,10 @@ static void add_thread(struct etl_run *run, const struct etl_thread *thread)
     if (etl_lists_thread(run, thread))
         etl_add(
             run->results[THREADS],
-            ETL_CELLS(thread->process_name, thread->pid, etl_id(thread->tid),
+            ETL_CELLS(etl_process_of(thread), etl_pid_of(thread), etl_id(thread->tid),
                       etl_ticks(thread->start), etl_ticks(thread->end),
                       thread->base_priority < 0 ? etl_null() : etl_integer(thread->base_priority),
-                      thread->name));
+                      etl_text(thread->name)));
 }
 
 #define MODULE_CELLS(module) \

@@ -33,7 +33,8 @@ static void visit(void *context, const struct etl_record *record)
 void etl_registry_keys_survey(struct etl_run *run, struct etl_registry_keys *keys)
 {
     struct etl_hook_set *wanted = ETL_NEW(run->pool, struct etl_hook_set);
-    struct etl_walk walk = {0, wanted, visit, &(struct survey){run, keys}};
+    struct etl_walk walk = {
+        .wanted = wanted, .visit = visit, .context = &(struct survey){run, keys}};
     struct etl_error error;
 
     etl_hook_set_add(wanted, ETL_HOOK_LIST(ETL_KEY_BLOCK_HOOKS));

@@ -51,8 +51,8 @@ struct etl_result *etl_result_new(struct etl_pool *pool, struct etl_machine *mac
                          ? (size_t)etl_table_find_column(&def->table, def->table.weight)
                          : NOWHERE,
         .most = def->table.kind == ETL_TABLE_WORST ? worst : SIZE_MAX};
+    etl_map_seed(&result->keys);
     for (size_t i = 0; i < def->table.column_count; i++) {
-
         if (is_stats_column(result, i))
             continue;
         if (def->columns[i].role == ETL_ROLE_KEY && def->table.kind <= ETL_TABLE_HISTOGRAM)
@@ -115,28 +115,42 @@ static struct etl_row *append(struct etl_result *result, const struct etl_cell *
     return row;
 }
 
+static inline uint64_t bits_of(struct etl_cell cell)
+{
+    return holds_pointer(cell) ? (uintptr_t)cell.as.text : (uint64_t)cell.as.integer;
+}
+
+static inline bool has_key(const struct etl_result *result, const struct etl_row *row,
+                           const struct etl_cell *cells)
+{
+    for (size_t i = 0; i < result->key_count; i++) {
+        struct etl_cell a = row->cells[result->key_cells[i]], b = cells[result->key_cells[i]];
+
+        if (a.type != b.type || bits_of(a) != bits_of(b))
+            return false;
+    }
+    return true;
+}
+
 /* Keys are compared as they are, so one name may have several rows until the table settles. */
 static struct etl_row *enter(struct etl_result *result, const struct etl_cell *cells)
 {
-    uint64_t key[ETL_MOST_COLUMNS + 1];
-    struct etl_dict_entry *entry;
+    uint64_t hash = 0, attempt = 0;
+    struct etl_row *row;
 
-    if (!result->key_count || result->def->is_added_once)
+    if (!result->key_count)
         return append(result, cells);
-    key[0] = 0;
-    for (size_t i = 0; i < result->key_count; i++) {
-        struct etl_cell cell = cells[result->key_cells[i]];
-
-        key[0] = key[0] * 31 + (uint64_t)cell.type;
-        key[i + 1] = holds_pointer(cell) ? (uintptr_t)cell.as.text : (uint64_t)cell.as.integer;
+    for (size_t i = 0; i < result->key_count; i++)
+        hash = etl_map_fold(&result->keys, hash, bits_of(cells[result->key_cells[i]]));
+    while ((row = etl_map_get(&result->keys, hash, attempt)) && !has_key(result, row, cells))
+        attempt++;
+    if (row) {
+        merge_cells(result, row->cells, cells);
+        return row;
     }
-    entry =
-        etl_dict_enter(&result->keys, result->pool, key, (result->key_count + 1u) * sizeof *key);
-    if (entry->value)
-        merge_cells(result, ((struct etl_row *)entry->value)->cells, cells);
-    else
-        entry->value = append(result, cells);
-    return entry->value;
+    row = append(result, cells);
+    etl_map_put(&result->keys, result->pool, hash, attempt, row);
+    return row;
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -195,56 +209,27 @@ static void sort(struct etl_result *result, int (*compare)(const void *, const v
         qsort(result->rows.items, result->count, sizeof *result->rows.items, compare);
 }
 
-struct ranked {
-    uint64_t lightness;
-    struct etl_row *row;
-};
-
 /* Smaller for heavier rows, and largest for an unknown weight. */
-static uint64_t lightness_of(const struct etl_row *row)
+static uint64_t lightness_of(struct etl_cell weight)
 {
-    struct etl_cell weight = weight_of(row);
     int64_t whole =
         weight.type == ETL_CELL_REAL ? (int64_t)(weight.as.real * 1e6) : weight.as.integer;
 
     return weight.type == ETL_CELL_NULL ? UINT64_MAX : (uint64_t)INT64_MAX - (uint64_t)whole;
 }
 
-/*
- * By radix, as a table may have a million rows. Returns the one of the two arrays that is sorted.
- */
-static struct ranked *sort_ranked(struct ranked *from, struct ranked *to, size_t count)
-{
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        size_t starts[257] = {0};
-        struct ranked *emptied = from;
-
-        for (size_t i = 0; i < count; i++)
-            starts[(from[i].lightness >> shift & 0xFF) + 1]++;
-        if (starts[(from->lightness >> shift & 0xFF) + 1] == count)
-            continue;
-        for (size_t digit = 1; digit < 256; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[from[i].lightness >> shift & 0xFF]++] = from[i];
-        from = to;
-        to = emptied;
-    }
-    return from;
-}
-
 /* Rows of equal weight keep their order. */
 static void sort_by_weight(struct etl_result *result)
 {
-    struct ranked *room = etl_pool_resize(result->pool, NULL, result->count, 2 * sizeof *room),
-                  *sorted;
+    struct etl_ranked *ranks = etl_pool_resize(result->pool, NULL, result->count, sizeof *ranks);
 
     for (size_t i = 0; i < result->count; i++)
-        room[i] = (struct ranked){lightness_of(result->rows.items[i]), result->rows.items[i]};
-    sorted = result->count ? sort_ranked(room, room + result->count, result->count) : room;
+        ranks[i] = (struct etl_ranked){lightness_of(weight_of(result->rows.items[i])),
+                                       {result->rows.items[i]}};
+    etl_rank(result->pool, ranks, result->count);
     for (size_t i = 0; i < result->count; i++)
-        result->rows.items[i] = sorted[i].row;
-    etl_pool_release(result->pool, room);
+        result->rows.items[i] = ranks[i].row;
+    etl_pool_release(result->pool, ranks);
 }
 
 static void keep_heaviest(struct etl_result *result)
@@ -266,6 +251,15 @@ void etl_add(struct etl_result *result, const struct etl_cell *cells)
     enter(result, cells);
     if (result->count / 2 >= result->most)
         keep_heaviest(result);
+}
+
+void etl_add_item(struct etl_result *result, const void *context, size_t item, int64_t weight)
+{
+    if (!result)
+        return;
+    result->context = context;
+    *ETL_PUSH(result->pool, &result->items) =
+        (struct etl_ranked){lightness_of(etl_integer(weight)), .item = item};
 }
 
 void etl_add_timed(struct etl_result *result, const struct etl_cell *cells, int64_t start,
@@ -337,10 +331,8 @@ static void merge_by_name(struct etl_result *result)
     result->count = kept;
 }
 
-size_t etl_result_settle(struct etl_result *result)
+static void settle_rows(struct etl_result *result)
 {
-    if (!result || result->is_settled)
-        return result ? result->count : 0;
     for (size_t i = 0; i < result->count; i++) {
         struct etl_cell *cells = result->rows.items[i]->cells;
 
@@ -349,14 +341,25 @@ size_t etl_result_settle(struct etl_result *result)
                 cells[at] = etl_machine_resolve(result->machine, cells[at]);
         }
     }
-    if (!result->def->is_added_once)
-        sort(result, compare_keys);
-    if (result->key_count && !result->def->is_added_once)
+    sort(result, compare_keys);
+    if (result->key_count)
         merge_by_name(result);
     if (result->weight_at != NOWHERE)
         keep_heaviest(result);
     if (result->def->in_time_order)
         sort(result, compare_first_cells);
+}
+
+size_t etl_result_settle(struct etl_result *result)
+{
+    if (!result || result->is_settled)
+        return result ? result->count : 0;
+    if (result->def->describe) {
+        etl_rank(result->pool, result->items.items, result->items.count);
+        result->count = result->items.count;
+    } else {
+        settle_rows(result);
+    }
     result->is_settled = true;
     return result->count;
 }
@@ -381,14 +384,22 @@ static void show_stats(const struct etl_result *result, const struct etl_stats *
         cells[i] = etl_null();
 }
 
+const struct etl_stats *etl_result_stats(const struct etl_result *result, size_t index)
+{
+    return result->stats_at == NOWHERE ? NULL : result->rows.items[index]->stats;
+}
+
 void etl_result_show(const struct etl_result *result, size_t index, struct etl_cell *cells)
 {
-    const struct etl_row *row = result->rows.items[index];
+    const struct etl_stats *stats = etl_result_stats(result, index);
+    const struct etl_cell *own = result->def->describe ? cells : result->rows.items[index]->cells;
 
+    if (result->def->describe)
+        result->def->describe(result->context, result->items.items[index].item, cells);
     for (size_t i = 0; i < result->def->table.column_count; i++) {
         if (!is_stats_column(result, i))
-            cells[i] = etl_machine_resolve(result->machine, row->cells[cell_of(result, i)]);
+            cells[i] = etl_machine_resolve(result->machine, own[cell_of(result, i)]);
     }
-    if (row->stats)
-        show_stats(result, row->stats, cells + result->stats_at);
+    if (stats)
+        show_stats(result, stats, cells + result->stats_at);
 }

@@ -5,6 +5,7 @@
 #ifndef ETL_ANALYSIS_RESULT_H
 #define ETL_ANALYSIS_RESULT_H
 
+#include "analysis/rank.h"
 #include "base/histogram.h"
 #include "machine/machine.h"
 
@@ -27,7 +28,8 @@ struct etl_table_def {
     const struct etl_column *columns;
     const struct etl_need *needs[2];
     const struct etl_blind_spot *blind_spots; /* or NULL */
-    bool is_added_once;                       /* no key comes twice, so none need be looked up */
+    /* Of a table that takes etl_add_item(): makes an item's cells, once every name is known. */
+    void (*describe)(const void *context, size_t item, struct etl_cell *cells);
     bool in_time_order; /* of a WORST table: its rows go by their first column */
 };
 
@@ -109,7 +111,9 @@ struct etl_result {
     /* The rest is the model's own. */
     size_t cell_count, stats_at, weight_at, most;
     uint8_t key_count, key_cells[ETL_MOST_COLUMNS], roles[ETL_MOST_COLUMNS];
-    struct etl_dict keys;
+    struct etl_map keys;
+    ETL_VECTOR(struct etl_ranked) items;
+    const void *context; /* of the items */
     uint64_t added;
     bool is_settled;
 };
@@ -120,7 +124,13 @@ struct etl_result *etl_result_new(struct etl_pool *pool, struct etl_machine *mac
 /* Adds a row, or merges it into the row with its key, column by column as the roles say. */
 void etl_add(struct etl_result *result, const struct etl_cell *cells);
 
-/* The same with one duration for the statistics, or with many. */
+/*
+ * For a table that may have millions of rows, none with another's key: adds a row whose cells are
+ * made only if it is shown.
+ */
+void etl_add_item(struct etl_result *result, const void *context, size_t item, int64_t weight);
+
+/* Like etl_add(), with one duration for the statistics, or with many. */
 void etl_add_timed(struct etl_result *result, const struct etl_cell *cells, int64_t start,
                    int64_t end);
 void etl_add_stats(struct etl_result *result, const struct etl_cell *cells,
@@ -141,6 +151,9 @@ static inline bool etl_is_among_worst(const struct etl_result *result, int64_t w
 
 /* Once every name is known and the last row added: merges by name, and sorts. Returns the count. */
 size_t etl_result_settle(struct etl_result *result);
+
+/* The durations behind a row, or NULL if the table has none. */
+const struct etl_stats *etl_result_stats(const struct etl_result *result, size_t index);
 
 /* A row's cells as users see them, one per column. */
 void etl_result_show(const struct etl_result *result, size_t index, struct etl_cell *cells);

@@ -118,7 +118,7 @@ int etl_rows_next(etl_rows *rows, const struct etl_cell **cells, struct etl_erro
 const etl_histogram *etl_rows_histogram(const etl_rows *rows)
 {
     const struct etl_stats *stats =
-        rows->next ? rows->result->rows.items[rows->next - 1]->stats : NULL;
+        rows->next ? etl_result_stats(rows->result, rows->next - 1) : NULL;
 
     return stats ? &stats->histogram : NULL;
 }

@@ -10,6 +10,11 @@ static const struct etl_need ready_need = {ETL_HOOK_LIST(ETL_HOOK_READY_THREAD),
                                            "ReadyThread events", FLAGS};
 const struct etl_blind_spot etl_without_ready[] = {{&ready_need, NULL, NULL}, {NULL, NULL, NULL}};
 
+struct etl_absent_thread {
+    const struct etl_thread *thread;
+    struct etl_absence absence;
+};
+
 static const struct etl_absence unknown_absence = {.left_at = ETL_BEFORE_TRACE,
                                                    .ready_at = ETL_BEFORE_TRACE};
 
@@ -20,12 +25,20 @@ struct etl_cell etl_wait_reason(struct etl_run *run, unsigned reason)
     return etl_text(name || reason == ETL_NOT_RECORDED ? name : etl_run_text(run, "%u", reason));
 }
 
+/* Only an id's latest thread can come back, so its place passes from one to the next. */
 static inline struct etl_absence *absence_of(struct etl_run *run, struct etl_schedule *schedule,
                                              const struct etl_thread *thread)
 {
-    while (schedule->absences.count <= thread->index)
-        *ETL_PUSH(run->pool, &schedule->absences) = unknown_absence;
-    return &schedule->absences.items[thread->index];
+    struct etl_absent_thread *place = ETL_AT(run->pool, &schedule->absent, thread->tid_index);
+
+    if (place->thread == thread)
+        return &place->absence;
+    if (place->thread && place->thread->start > thread->start) {
+        schedule->discarded = unknown_absence;
+        return &schedule->discarded;
+    }
+    *place = (struct etl_absent_thread){thread, unknown_absence};
+    return &place->absence;
 }
 
 /* A thread may have run unseen in a gap, so what was known of it before one no longer holds. */
@@ -136,7 +149,7 @@ static void begin_slice(struct etl_run *run, struct etl_schedule *schedule,
         cpu->open.priority = view->new_priority;
     if (thread && thread->tid) {
         cpu->open.before = etl_schedule_absence(run, schedule, thread);
-        schedule->absences.items[thread->index] = unknown_absence;
+        *absence_of(run, schedule, thread) = unknown_absence;
     }
 }
 

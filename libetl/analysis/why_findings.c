@@ -18,9 +18,9 @@ static const char *say_moment(struct etl_run *run, int64_t ticks)
 
 static const char *say_thread(struct etl_run *run, const struct etl_thread *thread)
 {
-    const char *process =
-        etl_say_name(etl_machine_resolve(run->machine, thread->process_name), "an unknown process");
-    const char *name = etl_say_name(thread->name, NULL);
+    const char *process = etl_say_name(etl_machine_resolve(run->machine, etl_process_of(thread)),
+                                       "an unknown process");
+    const char *name = etl_say_name(etl_text(thread->name), NULL);
 
     return etl_run_text(run, "Thread %u%s%s%s of %s", (unsigned)thread->tid, name ? " (" : "",
                         name ? name : "", name ? ")" : "", process);

@@ -50,12 +50,9 @@ struct etl_stats {
     struct etl_histogram histogram;
 };
 
-static inline void etl_stats_add(struct etl_stats *stats, struct etl_pool *pool,
-                                 const struct etl_clock *clock, int64_t start, int64_t end)
+static inline void etl_histogram_count_one(struct etl_histogram *histogram, struct etl_pool *pool,
+                                           uint64_t bucket)
 {
-    struct etl_histogram *histogram = &stats->histogram;
-    int64_t duration = etl_max(end - start, 0);
-    uint64_t bucket = etl_bucket_of(etl_clock_ns(clock, duration));
     uint64_t *entry = histogram->entries && !histogram->is_sorted
                           ? &histogram->entries[etl_bucket_home(histogram, bucket)]
                           : NULL;
@@ -64,6 +61,14 @@ static inline void etl_stats_add(struct etl_stats *stats, struct etl_pool *pool,
         ++*entry;
     else
         etl_histogram_count(histogram, pool, bucket, 1);
+}
+
+/* Adds a duration to all but the histogram, and returns its bucket, which fits in 16 bits. */
+static inline uint64_t etl_stats_note(struct etl_stats *stats, const struct etl_clock *clock,
+                                      int64_t start, int64_t end)
+{
+    int64_t duration = etl_max(end - start, 0);
+
     stats->min = stats->count ? etl_min(stats->min, duration) : duration;
     if (!stats->count || duration > stats->max ||
         (duration == stats->max && start < stats->max_at)) {
@@ -72,6 +77,13 @@ static inline void etl_stats_add(struct etl_stats *stats, struct etl_pool *pool,
     }
     stats->count++;
     stats->total = etl_add_saturated(stats->total, duration);
+    return etl_bucket_of(etl_clock_ns(clock, duration));
+}
+
+static inline void etl_stats_add(struct etl_stats *stats, struct etl_pool *pool,
+                                 const struct etl_clock *clock, int64_t start, int64_t end)
+{
+    etl_histogram_count_one(&stats->histogram, pool, etl_stats_note(stats, clock, start, end));
 }
 
 void etl_stats_merge(struct etl_stats *into, struct etl_pool *pool, const struct etl_stats *from);

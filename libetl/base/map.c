@@ -12,7 +12,7 @@ static uint64_t scramble(uint64_t value)
     return value ^ value >> 32;
 }
 
-static void choose_seeds(struct etl_map *map)
+void etl_map_seed(struct etl_map *map)
 {
     struct timespec now = {0};
 
@@ -29,8 +29,8 @@ static void grow(struct etl_map *map, struct etl_pool *pool)
 
     map->slots = memset(etl_pool_resize(pool, NULL, size, sizeof *old), 0, size * sizeof *old);
     map->mask = size - 1;
-    if (!old)
-        choose_seeds(map);
+    if (!map->seed_a)
+        etl_map_seed(map);
     for (size_t i = 0; i < old_size; i++) {
         if (old[i].value)
             *etl_map_probe(map, old[i].a, old[i].b) = old[i];
@@ -76,11 +76,8 @@ static uint64_t hash_bytes(const struct etl_map *map, const uint8_t *bytes, size
 {
     uint64_t hash = map->seed_b, tail = 0;
 
-    for (; size >= 8; bytes += 8, size -= 8) {
-        uint64_t word = etl_u64(bytes) * map->seed_b;
-
-        hash = (hash ^ hash >> 29 ^ word ^ word >> 32) * map->seed_a;
-    }
+    for (; size >= 8; bytes += 8, size -= 8)
+        hash = etl_map_fold(map, hash, etl_u64(bytes));
     while (size)
         tail = tail << 8 | bytes[--size];
     return (hash ^ hash >> 29 ^ tail) * map->seed_a;
@@ -106,8 +103,8 @@ struct etl_dict_entry *etl_dict_enter(struct etl_dict *dict, struct etl_pool *po
     struct etl_dict_entry *chain, *entry;
     uint64_t hash;
 
-    if (!dict->map.slots)
-        grow(&dict->map, pool);
+    if (!dict->map.seed_a)
+        etl_map_seed(&dict->map);
     hash = hash_bytes(&dict->map, key, size);
     chain = etl_map_get(&dict->map, hash, size);
     entry = find_in_chain(chain, key, size);

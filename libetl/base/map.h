@@ -42,8 +42,33 @@ static inline void *etl_map_get(const struct etl_map *map, uint64_t a, uint64_t 
     return map->slots ? etl_map_probe(map, a, b)->value : NULL;
 }
 
+/* Must come before etl_map_fold(). Other uses of a map need no such call. */
+void etl_map_seed(struct etl_map *map);
+
+/* Hashes a longer key, a word at a time, for use as one of the two numbers. */
+static inline uint64_t etl_map_fold(const struct etl_map *map, uint64_t hash, uint64_t word)
+{
+    word *= map->seed_b;
+    return (hash ^ hash >> 29 ^ word ^ word >> 32) * map->seed_a;
+}
+
 /* Adds or replaces. */
 void etl_map_put(struct etl_map *map, struct etl_pool *pool, uint64_t a, uint64_t b, void *value);
+
+/* The key's value, which is a new zeroed object of that size if it had none. */
+static inline void *etl_map_enter(struct etl_map *map, struct etl_pool *pool, uint64_t a,
+                                  uint64_t b, size_t size)
+{
+    void *value = etl_map_get(map, a, b);
+
+    if (!value) {
+        value = etl_pool_alloc(pool, size);
+        etl_map_put(map, pool, a, b, value);
+    }
+    return value;
+}
+
+#define ETL_MAP_ENTER(map, pool, a, b, type) ((type *)etl_map_enter(map, pool, a, b, sizeof(type)))
 
 /* Returns the value that was removed, or NULL. */
 void *etl_map_remove(struct etl_map *map, uint64_t a, uint64_t b);

@@ -297,13 +297,46 @@ static void load(struct scan *scan, const struct etl_reader_options *options, st
     }
 }
 
+static void end_slots(struct etl_block *block)
+{
+    for (size_t i = 0; block->slot_count && i < ETL_SLOTS_AHEAD; i++)
+        block->slots[block->slot_count + i] = (struct etl_slot){.time = ETL_NO_MORE_SLOTS};
+}
+
+/* The scan has listed every record: this counts them, and leaves those that are wanted. */
+static void take_census(struct etl_block *block, const struct etl_hook_set *wanted,
+                        struct etl_census_hints *hints)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0, count = block->slot_count; i < count; i++) {
+        struct etl_slot slot = block->slots[i];
+        const uint8_t *header = block->data.bytes + slot.at;
+        struct etl_tally *tally = slot.common_header_size
+                                      ? etl_census_find(&block->census, hints, slot.hook, header[0])
+                                      : NULL;
+
+        if (tally)
+            etl_tally_add(tally, etl_u16(header + 4));
+        else if (slot.hook < ETL_TALLIED_HOOKS &&
+                 !etl_census_count(&block->census, hints,
+                                   etl_block_record(block, &block->slots[i])))
+            block->out_of_memory = true;
+        block->slots[kept] = slot;
+        kept += !wanted || wanted->has[slot.hook];
+    }
+    block->slot_count = kept;
+    end_slots(block);
+}
+
 void etl_block_load(struct etl_block *block, const struct etl_timeline *timeline,
                     const struct etl_reader_options *options, struct etl_job job,
                     struct etl_loader *loader)
 {
     int64_t time = job.extent->first_time;
+    bool counts = options->count && !job.derived;
     struct scan scan = {block,
-                        options->wanted ? options->wanted->has : NULL,
+                        options->wanted && !counts ? options->wanted->has : NULL,
                         loader->seen.has,
                         ETL_BUFFER_HEADER_SIZE,
                         0,
@@ -315,13 +348,15 @@ void etl_block_load(struct etl_block *block, const struct etl_timeline *timeline
     block->record.extent = job.extent;
     block->record.is_derived = job.derived;
     block->slot_count = block->skipped_count = block->records = block->out_of_order = 0;
+    block->census.count = 0;
     block->out_of_memory = false;
     load(&scan, options, job, &loader->scratch);
     block->last_time = scan.time;
     if (block->out_of_order && block->slot_count)
         qsort(block->slots, block->slot_count, sizeof *block->slots, compare_slots);
-    for (size_t i = 0; block->slot_count && i < ETL_SLOTS_AHEAD; i++)
-        block->slots[block->slot_count + i] = (struct etl_slot){.time = ETL_NO_MORE_SLOTS};
+    end_slots(block);
+    if (counts)
+        take_census(block, options->wanted, &loader->hints);
 }
 
 void etl_block_free(struct etl_block *block)
@@ -330,5 +365,6 @@ void etl_block_free(struct etl_block *block)
         return;
     free(block->data.bytes);
     free(block->slots);
+    free(block->census.items);
     free(block);
 }

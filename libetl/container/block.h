@@ -52,6 +52,7 @@ struct etl_block {
     /* Of all its records, wanted or not. */
     uint32_t records, out_of_order;
     int64_t last_time;
+    struct etl_census census;      /* if the pass counts */
     struct etl_skipped skipped[4]; /* the last takes in any further ones */
     size_t skipped_count;
 };
@@ -66,6 +67,7 @@ struct etl_job {
 struct etl_loader {
     struct etl_room scratch;
     struct etl_hook_set seen;
+    struct etl_census_hints hints;
 };
 
 void etl_block_load(struct etl_block *block, const struct etl_timeline *timeline,

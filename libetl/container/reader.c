@@ -48,14 +48,15 @@ struct etl_reader {
 
 static size_t bytes_of(const struct etl_block *block)
 {
-    return block->data.capacity + block->slot_capacity * sizeof *block->slots;
+    return block->data.capacity + block->slot_capacity * sizeof *block->slots +
+           block->census.capacity * sizeof *block->census.items;
 }
 
-static void tally(struct etl_timeline *timeline, const struct etl_block *block)
+static void account_for(struct etl_timeline *timeline, const struct etl_block *block)
 {
     struct etl_source *source = timeline->sources.items[block->record.extent->source];
 
-    timeline->tallied++;
+    timeline->accounted++;
     source->file.records += block->records;
     source->out_of_order += block->out_of_order;
     if (block->records && block->last_time > source->last_time)
@@ -114,10 +115,12 @@ static int join(struct etl_reader *reader, struct etl_job job, int64_t *now)
     block = reader->joining = etl_prefetch_take(reader->prefetch);
     if (!block || block->out_of_memory)
         return etl_fail_memory(&reader->failure);
-    if (index == reader->timeline->tallied) {
+    if (index == reader->timeline->accounted) {
         block->out_of_order += job.extent->first_time < reader->base;
-        tally(reader->timeline, block);
+        account_for(reader->timeline, block);
     }
+    for (size_t i = 0; i < block->census.count; i++)
+        reader->options.count(reader->options.context, &block->census.items[i]);
     reader->joining = NULL;
     if (block->slot_count) {
         block->tie = tie_of(reader, job, block->record.cpu);

@@ -2,7 +2,7 @@
 #ifndef ETL_CONTAINER_READER_H
 #define ETL_CONTAINER_READER_H
 
-#include "container/record.h"
+#include "container/census.h"
 
 /*
  * Buffers that stand for stored ones whose records describe earlier times, as compact context
@@ -22,6 +22,9 @@ struct etl_reader_options {
     const struct etl_derived_buffers *derived; /* or NULL */
     struct etl_hook_set *seen; /* or NULL; gains the hooks of all records, at the end */
     size_t first_extent;       /* to go on with a file that has grown */
+    /* Or NULL. Gets the tallies of all stored records, wanted or not, in no order of time. */
+    void (*count)(void *context, const struct etl_tally *tally);
+    void *context;
 };
 
 struct etl_reader;

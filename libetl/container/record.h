@@ -66,6 +66,11 @@ static inline struct etl_bytes etl_record_bytes(const struct etl_record *record)
     return etl_bytes_of(record->payload, record->payload_size);
 }
 
+static inline uint32_t etl_record_size(const struct etl_record *record)
+{
+    return (uint32_t)(record->payload - record->header) + record->payload_size;
+}
+
 /* Fills the header, payload, version, pointer size and kind from a record that was framed. */
 void etl_record_locate(struct etl_record *record, const uint8_t *header);
 

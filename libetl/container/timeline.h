@@ -48,8 +48,8 @@ struct etl_timeline {
     /* A lone recording's own clock (its kernel log's, if they differ); else nanoseconds. */
     struct etl_clock clock;
     int64_t start_filetime; /* time 0 */
-    size_t tallied; /* kept by the reader: the extents whose records and damage are counted */
-    bool growing;   /* it is followed, and a file may still get buffers */
+    size_t accounted; /* kept by the reader: the extents whose records and damage are counted */
+    bool growing;     /* it is followed, and a file may still get buffers */
     struct etl_inputs *inputs; /* NULL in a recording, which borrows those of the whole */
     int64_t allowance;         /* the bytes of records that files may still claim to hold */
     int64_t scrutiny;          /* with less allowance left than this, records are counted too */

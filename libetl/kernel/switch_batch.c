@@ -152,11 +152,8 @@ static void learn_thread(struct etl_switch_batches *batches, const struct etl_re
     struct afterlife *afterlife = etl_map_get(&batches->afterlives, recording, tid);
 
     if (record->hook == ETL_HOOK_THREAD_END) {
-        if (!afterlife) {
-            afterlife = ETL_NEW(batches->pool, struct afterlife);
-            etl_map_put(&batches->afterlives, batches->pool, recording, tid, afterlife);
-        }
-        *afterlife = (struct afterlife){record->time, INT64_MAX, 0};
+        *ETL_MAP_ENTER(&batches->afterlives, batches->pool, recording, tid, struct afterlife) =
+            (struct afterlife){record->time, INT64_MAX, 0};
     } else if (afterlife) {
         afterlife->to = etl_min(afterlife->to, record->time);
     }

@@ -15,6 +15,8 @@
 enum {
     ETL_CELL_TICKS = 16, /* a time or a length on the time line, shown in nanoseconds */
     ETL_CELL_LATE,       /* another cell */
+    ETL_CELL_PROCESS,    /* a struct etl_thread, shown as its process's name */
+    ETL_CELL_PID,        /* likewise, as its process's id */
     ETL_CELL_PATH,       /* a struct etl_path */
     ETL_CELL_DRIVER,     /* a struct etl_site, shown as its module */
     ETL_CELL_ROUTINE     /* a struct etl_site, shown as its symbol */

@@ -2,72 +2,100 @@
 
 #include "base/clock.h"
 
-#include <string.h>
-
-struct lifetime {
+struct entry {
     int64_t start;
-    void *value;
+    struct etl_lifetime *lifetime;
 };
 
-struct lifetimes {
-    struct lifetime latest;
-    ETL_VECTOR(struct lifetime) earlier;
+/* An id's lifetimes, the oldest first. A pass in time order seldom needs one, so it is made late.
+ */
+struct index {
+    ETL_VECTOR(struct entry) entries;
 };
 
-void *etl_history_at(const struct etl_history *history, uint64_t id, int64_t time)
+struct name {
+    struct etl_lifetime lifetime;
+    struct etl_cell cell;
+};
+
+static void catch_up(struct index *index, struct etl_pool *pool, struct etl_lifetime *latest)
 {
-    const struct lifetimes *all = etl_map_get(&history->ids, id, 0);
-    size_t low = 0, high;
+    size_t count = index->entries.count;
+    const struct etl_lifetime *known = count ? index->entries.items[count - 1].lifetime : NULL;
 
-    if (!all || all->latest.start <= time)
-        return all ? all->latest.value : NULL;
-    for (high = all->earlier.count; low < high;) {
+    for (const struct etl_lifetime *at = latest; at != known; at = at->earlier)
+        count++;
+    ETL_RESERVE(pool, &index->entries, count);
+    index->entries.count = count;
+    for (; latest != known; latest = latest->earlier)
+        index->entries.items[--count] = (struct entry){latest->start, latest};
+}
+
+void *etl_history_search(struct etl_history *history, struct etl_pool *pool, uint64_t id,
+                         int64_t time)
+{
+    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+    struct index *index;
+    size_t low = 0;
+
+    if (!latest->earlier || latest->earlier->start <= time)
+        return latest->earlier;
+    index = ETL_MAP_ENTER(&history->indexes, pool, id, 0, struct index);
+    catch_up(index, pool, latest);
+    for (size_t high = index->entries.count; low < high;) {
         size_t middle = low + (high - low) / 2;
 
-        if (all->earlier.items[middle].start <= time)
+        if (index->entries.items[middle].start <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    return low ? all->earlier.items[low - 1].value : NULL;
+    return low ? index->entries.items[low - 1].lifetime : NULL;
 }
 
-void etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint64_t id,
-                       int64_t start, void *value)
+static void put_first(struct etl_history *history, uint64_t id, struct etl_lifetime *later,
+                      struct etl_lifetime *first)
 {
-    struct lifetimes *all = etl_map_get(&history->ids, id, 0);
+    struct index *index = etl_map_get(&history->indexes, id, 0);
 
-    if (!all) {
-        all = ETL_NEW(pool, struct lifetimes);
-        all->latest = (struct lifetime){start, value};
-        etl_map_put(&history->ids, pool, id, 0, all);
-        return;
+    while (later->earlier)
+        later = later->earlier;
+    later->earlier = first;
+    if (index)
+        index->entries.count = 0;
+}
+
+void *etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint64_t id,
+                        struct etl_lifetime *lifetime)
+{
+    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+
+    if (latest && lifetime->start == ETL_BEFORE_TRACE) {
+        put_first(history, id, latest, lifetime);
+        return latest;
     }
-    *ETL_PUSH(pool, &all->earlier) = all->latest;
-    if (start == ETL_BEFORE_TRACE) {
-        memmove(all->earlier.items + 1, all->earlier.items,
-                (all->earlier.count - 1) * sizeof all->latest);
-        all->earlier.items[0] = (struct lifetime){start, value};
-    } else {
-        all->latest = (struct lifetime){etl_max(start, all->latest.start), value};
-    }
+    if (latest)
+        *lifetime = (struct etl_lifetime){etl_max(lifetime->start, latest->start), latest};
+    etl_map_put(&history->latest, pool, id, 0, lifetime);
+    return latest;
 }
 
 static struct etl_cell *begin_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,
                                    int64_t start)
 {
-    struct etl_cell *cell = ETL_NEW(pool, struct etl_cell);
+    struct name *name = ETL_NEW(pool, struct name);
 
-    etl_history_begin(names, pool, key, start, cell);
-    return cell;
+    name->lifetime.start = start;
+    etl_history_begin(names, pool, key, &name->lifetime);
+    return &name->cell;
 }
 
 struct etl_cell *etl_history_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,
                                   int64_t time)
 {
-    struct etl_cell *cell = etl_history_at(names, key, time);
+    struct name *name = etl_history_at(names, pool, key, time);
 
-    return cell ? cell : begin_name(names, pool, key, ETL_BEFORE_TRACE);
+    return name ? &name->cell : begin_name(names, pool, key, ETL_BEFORE_TRACE);
 }
 
 void etl_history_give_name(struct etl_history *names, struct etl_pool *pool, uint64_t key,

@@ -5,17 +5,35 @@
 #include "base/map.h"
 #include "machine/cell.h"
 
-/* Starts zeroed. */
-struct etl_history {
-    struct etl_map ids;
+/* The first member of what an id stands for. */
+struct etl_lifetime {
+    int64_t start;
+    struct etl_lifetime *earlier; /* of the same id, or NULL */
 };
 
-/* The value of the latest lifetime that began at or before `time`, or NULL. */
-void *etl_history_at(const struct etl_history *history, uint64_t id, int64_t time);
+/* Starts zeroed. */
+struct etl_history {
+    struct etl_map latest, indexes;
+};
 
-/* Begins a lifetime: the id's first if `start` is ETL_BEFORE_TRACE, otherwise its last. */
-void etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint64_t id,
-                       int64_t start, void *value);
+void *etl_history_search(struct etl_history *history, struct etl_pool *pool, uint64_t id,
+                         int64_t time);
+
+/* The latest lifetime that began at or before `time`, or NULL. */
+static inline void *etl_history_at(struct etl_history *history, struct etl_pool *pool, uint64_t id,
+                                   int64_t time)
+{
+    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+
+    return !latest || latest->start <= time ? latest : etl_history_search(history, pool, id, time);
+}
+
+/*
+ * Adds a lifetime: the id's first if it starts at ETL_BEFORE_TRACE, otherwise its last, and then
+ * no earlier than the one before. Returns another lifetime of the id, or NULL.
+ */
+void *etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint64_t id,
+                        struct etl_lifetime *lifetime);
 
 /* Names of kernel addresses, such as file keys, which are often given only after their use. */
 

@@ -7,17 +7,13 @@
 struct etl_machine *etl_machine_new(struct etl_pool *pool, const struct etl_clock *clock)
 {
     struct etl_machine *machine = ETL_NEW(pool, struct etl_machine);
-    struct etl_thread *idle;
 
     machine->pool = pool;
     machine->clock = clock;
     /* Process and thread 0 are the same in every Windows, whether or not a rundown says so. */
     machine->kernel = etl_machine_process(machine, 0, 0);
     machine->kernel->name = etl_text("Idle");
-    idle = etl_machine_thread(machine, 0, 0);
-    idle->process = machine->kernel;
-    idle->pid = etl_integer(0);
-    idle->process_name = machine->kernel->name;
+    etl_machine_thread(machine, 0, 0)->process = machine->kernel;
     return machine;
 }
 
@@ -97,6 +93,11 @@ const char *etl_machine_ansi_text(struct etl_machine *machine, struct etl_span t
                             etl_utf8_from_ansi(machine->scratch.items, text));
 }
 
+static const struct etl_process *owner_in(struct etl_cell cell)
+{
+    return ((const struct etl_thread *)etl_target_of(cell))->process;
+}
+
 struct etl_cell etl_machine_resolve(struct etl_machine *machine, struct etl_cell cell)
 {
     while (cell.type == ETL_CELL_LATE)
@@ -104,6 +105,10 @@ struct etl_cell etl_machine_resolve(struct etl_machine *machine, struct etl_cell
     switch (cell.type) {
     case ETL_CELL_TICKS:
         return etl_integer(etl_clock_ns(machine->clock, cell.as.integer));
+    case ETL_CELL_PROCESS:
+        return owner_in(cell) ? owner_in(cell)->name : etl_null();
+    case ETL_CELL_PID:
+        return owner_in(cell) ? etl_id(owner_in(cell)->pid) : etl_null();
     case ETL_CELL_PATH:
         return etl_text(etl_show_path(machine, etl_target_of(cell)));
     case ETL_CELL_DRIVER:

@@ -20,7 +20,11 @@ enum etl_part {
 };
 
 struct etl_process {
-    int64_t start, end;
+    union {
+        struct etl_lifetime lifetime;
+        int64_t start;
+    };
+    int64_t end;
     struct etl_cell name;              /* the image's file name, as recorded */
     const char *command_line, *user;   /* or NULL */
     uint32_t pid, parent_pid, session; /* the last two may be ETL_NO_ID */
@@ -31,13 +35,19 @@ struct etl_process {
     uint32_t image_changes; /* images.c */
 };
 
+/* Kept small, as a trace may have millions. */
 struct etl_thread {
-    int64_t start, end;
-    struct etl_cell pid, process_name, name; /* show these through etl_late() */
-    struct etl_process *process;             /* NULL while unknown */
+    union {
+        struct etl_lifetime lifetime;
+        int64_t start;
+    };
+    int64_t end;
+    struct etl_process *process; /* NULL while unknown */
+    const char *name;            /* or NULL */
     uint32_t tid;
-    uint32_t index;    /* in machine->threads */
-    int base_priority; /* or -1 */
+    uint32_t index;     /* in machine->threads */
+    uint32_t tid_index; /* counts distinct ids: threads that had the same one share it */
+    int base_priority;  /* or -1 */
 };
 
 /* Interned, and turned into text only if it is shown. */
@@ -114,12 +124,14 @@ struct etl_thread *etl_machine_thread(struct etl_machine *machine, uint32_t tid,
 /* Cells that describe a thread, which may be NULL. */
 static inline struct etl_cell etl_process_of(const struct etl_thread *thread)
 {
-    return thread ? etl_late(&thread->process_name) : etl_null();
+    return thread && thread->process ? etl_late(&thread->process->name)
+                                     : etl_pointing(ETL_CELL_PROCESS, thread);
 }
 
 static inline struct etl_cell etl_pid_of(const struct etl_thread *thread)
 {
-    return thread ? etl_late(&thread->pid) : etl_null();
+    return thread && thread->process ? etl_id(thread->process->pid)
+                                     : etl_pointing(ETL_CELL_PID, thread);
 }
 
 static inline struct etl_cell etl_tid_of(const struct etl_thread *thread)

@@ -13,13 +13,13 @@ static struct etl_process *begin_process(struct etl_machine *machine, uint32_t p
                                     .parent_pid = ETL_NO_ID,
                                     .session = ETL_NO_ID};
     *ETL_PUSH(machine->pool, &machine->processes) = process;
-    etl_history_begin(&machine->process_ids, machine->pool, pid, start, process);
+    etl_history_begin(&machine->process_ids, machine->pool, pid, &process->lifetime);
     return process;
 }
 
 struct etl_process *etl_machine_process(struct etl_machine *machine, uint32_t pid, int64_t time)
 {
-    struct etl_process *process = etl_history_at(&machine->process_ids, pid, time);
+    struct etl_process *process = etl_history_at(&machine->process_ids, machine->pool, pid, time);
 
     return process ? process : begin_process(machine, pid, ETL_BEFORE_TRACE);
 }
@@ -27,7 +27,8 @@ struct etl_process *etl_machine_process(struct etl_machine *machine, uint32_t pi
 static struct etl_process *start_process(struct etl_machine *machine,
                                          const struct etl_record *record, uint32_t pid)
 {
-    struct etl_process *process = etl_history_at(&machine->process_ids, pid, record->time);
+    struct etl_process *process =
+        etl_history_at(&machine->process_ids, machine->pool, pid, record->time);
     uint8_t group = (uint8_t)(record->hook >> 8);
 
     if (process && process->started_by && process->started_by != group &&
@@ -80,6 +81,7 @@ void etl_learn_process(struct etl_machine *machine, const struct etl_record *rec
 static struct etl_thread *begin_thread(struct etl_machine *machine, uint32_t tid, int64_t start)
 {
     struct etl_thread *thread = ETL_NEW(machine->pool, struct etl_thread);
+    const struct etl_thread *namesake;
 
     *thread = (struct etl_thread){.start = start,
                                   .end = ETL_AFTER_TRACE,
@@ -87,13 +89,15 @@ static struct etl_thread *begin_thread(struct etl_machine *machine, uint32_t tid
                                   .index = (uint32_t)machine->threads.count,
                                   .base_priority = -1};
     *ETL_PUSH(machine->pool, &machine->threads) = thread;
-    etl_history_begin(&machine->thread_ids, machine->pool, tid, start, thread);
+    namesake = etl_history_begin(&machine->thread_ids, machine->pool, tid, &thread->lifetime);
+    thread->tid_index =
+        namesake ? namesake->tid_index : (uint32_t)machine->thread_ids.latest.count - 1;
     return thread;
 }
 
 struct etl_thread *etl_machine_thread(struct etl_machine *machine, uint32_t tid, int64_t time)
 {
-    struct etl_thread *thread = etl_history_at(&machine->thread_ids, tid, time);
+    struct etl_thread *thread = etl_history_at(&machine->thread_ids, machine->pool, tid, time);
 
     return thread ? thread : begin_thread(machine, tid, ETL_BEFORE_TRACE);
 }
@@ -111,13 +115,10 @@ void etl_learn_thread(struct etl_machine *machine, const struct etl_record *reco
     /* Another process under the same id means that a Start was lost. */
     if (!thread || (thread->process && thread->process->pid != view.pid))
         thread = begin_thread(machine, view.tid, record->time);
-    if (!thread->process) {
+    if (!thread->process)
         thread->process = etl_machine_process(machine, view.pid, record->time);
-        thread->pid = etl_id(view.pid);
-        thread->process_name = etl_late(&thread->process->name);
-    }
     if (view.name.size)
-        thread->name = etl_text(etl_machine_wide_text(machine, view.name));
+        thread->name = etl_machine_wide_text(machine, view.name);
     if (thread->base_priority < 0)
         thread->base_priority = view.base_priority;
     if (record->hook == ETL_HOOK_THREAD_END)

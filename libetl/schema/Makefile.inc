@@ -1,39 +1,19 @@
 libetl_libcore_la_SOURCES += \
-	libetl/analysis/kinds.c \
-	libetl/analysis/kinds.h \
-	libetl/analysis/schema_tables.c \
-	libetl/input/tree.c \
-	libetl/input/tree.h \
-	libetl/schema/catalog.c \
-	libetl/schema/catalog.h \
+	libetl/schema/catalog.c libetl/schema/catalog.h \
 	libetl/schema/codes.c \
 	libetl/schema/decoder.c \
-	libetl/schema/load/embedded.c \
-	libetl/schema/load/embedded.h \
-	libetl/schema/load/event_source.c \
-	libetl/schema/load/event_source.h \
-	libetl/schema/load/files.c \
-	libetl/schema/load/files.h \
-	libetl/schema/load/layout.c \
-	libetl/schema/load/layout.h \
-	libetl/schema/load/manifest.c \
-	libetl/schema/load/manifest.h \
-	libetl/schema/load/tmf.c \
-	libetl/schema/load/tmf.h \
-	libetl/schema/load/tracelogging.c \
-	libetl/schema/load/tracelogging.h \
-	libetl/schema/load/types.c \
-	libetl/schema/load/types.h \
-	libetl/schema/load/xml.c \
-	libetl/schema/load/xml.h \
+	libetl/schema/load/embedded.c libetl/schema/load/embedded.h \
+	libetl/schema/load/event_source.c libetl/schema/load/event_source.h \
+	libetl/schema/load/files.c libetl/schema/load/files.h \
+	libetl/schema/load/layout.c libetl/schema/load/layout.h \
+	libetl/schema/load/manifest.c libetl/schema/load/manifest.h \
+	libetl/schema/load/tmf.c libetl/schema/load/tmf.h \
+	libetl/schema/load/tracelogging.c libetl/schema/load/tracelogging.h \
+	libetl/schema/load/types.c libetl/schema/load/types.h \
+	libetl/schema/load/xml.c libetl/schema/load/xml.h \
 	libetl/schema/message.c \
 	libetl/schema/model.h \
-	libetl/schema/payload.c \
-	libetl/schema/payload.h \
-	libetl/schema/render.c \
-	libetl/schema/render.h \
-	libetl/schema/save.c \
-	libetl/schema/save.h \
-	libetl/schema/schemas.c \
-	libetl/schema/schemas.h \
-	libetl/trace/decode.c
+	libetl/schema/payload.c libetl/schema/payload.h \
+	libetl/schema/render.c libetl/schema/render.h \
+	libetl/schema/save.c libetl/schema/save.h \
+	libetl/schema/schemas.c libetl/schema/schemas.h

@@ -191,7 +191,8 @@ static void walk(struct etl_trace *trace, struct etl_excerpt *excerpt,
     struct etl_hook_set wanted = {0};
 
     etl_hook_set_add(&wanted, hooks);
-    if (etl_trace_walk(trace, &(struct etl_walk){0, &wanted, visit, excerpt},
+    if (etl_trace_walk(trace,
+                       &(struct etl_walk){.wanted = &wanted, .visit = visit, .context = excerpt},
                        &trace->escape.error) < 0)
         etl_throw(&trace->escape);
 }

@@ -30,6 +30,7 @@ struct etl_walk {
     /* Runs under etl_try(), after the machine has seen the record. */
     void (*visit)(void *context, const struct etl_record *record);
     void *context;
+    void (*count)(void *context, const struct etl_tally *tally); /* or NULL; see the reader's */
 };
 
 /*

@@ -13,24 +13,19 @@ struct walking {
     struct etl_reader *reader;
 };
 
-static struct etl_reader *open_reader(struct etl_trace *trace, const struct etl_hook_set *wanted,
-                                      size_t first_extent, struct etl_error *error)
+static struct etl_reader *open_reader(struct etl_trace *trace, struct etl_reader_options options,
+                                      struct etl_error *error)
 {
-    struct etl_reader_options options = {
-        .trace = &trace->options,
-        .wanted = wanted,
-        .derived = wanted->has[ETL_HOOK_SWITCH] ? trace->switches : NULL,
-        .seen = &trace->seen,
-        .first_extent = first_extent,
-    };
-
+    options.trace = &trace->options;
+    options.derived = options.wanted->has[ETL_HOOK_SWITCH] ? trace->switches : NULL;
+    options.seen = &trace->seen;
     return etl_reader_open(&trace->timeline, &options, error);
 }
 
 struct etl_reader *etl_trace_read(struct etl_trace *trace, const struct etl_hook_set *wanted,
                                   struct etl_error *error)
 {
-    return open_reader(trace, wanted, 0, error);
+    return open_reader(trace, (struct etl_reader_options){.wanted = wanted}, error);
 }
 
 static void learn(const struct walking *walking, const struct etl_record *record)
@@ -69,6 +64,10 @@ static int walk_from(struct etl_trace *trace, const struct etl_walk *walk, unsig
                      size_t first_extent, struct etl_error *error)
 {
     struct walking walking = {.trace = trace, .walk = walk, .parts = parts};
+    struct etl_reader_options options = {.wanted = &walking.read,
+                                         .first_extent = first_extent,
+                                         .count = walk->count,
+                                         .context = walk->context};
     int status;
 
     etl_machine_hooks(parts, &walking.learnt);
@@ -77,7 +76,7 @@ static int walk_from(struct etl_trace *trace, const struct etl_walk *walk, unsig
     walking.read = walking.learnt;
     if (walk->wanted)
         etl_hook_set_join(&walking.read, walk->wanted);
-    walking.reader = open_reader(trace, &walking.read, first_extent, error);
+    walking.reader = open_reader(trace, options, error);
     if (!walking.reader)
         return ETL_ERROR_MEMORY;
     status = etl_try(&trace->escape, read_all, &walking, error);
@@ -106,8 +105,10 @@ static int survey(void *context)
 {
     struct etl_trace *trace = context;
     struct etl_hook_set hooks = {0};
-    struct etl_walk walk = {ETL_PART_ALL, &hooks, learn_batches,
-                            etl_switch_batches_new(&trace->pool, &trace->timeline)};
+    struct etl_walk walk = {.parts = ETL_PART_ALL,
+                            .wanted = &hooks,
+                            .visit = learn_batches,
+                            .context = etl_switch_batches_new(&trace->pool, &trace->timeline)};
 
     etl_hook_set_add(&hooks, etl_switch_batch_hooks);
     if (etl_trace_walk(trace, &walk, &trace->escape.error) < 0)

@@ -119,6 +119,7 @@ static void spawn(struct actor *parent, struct actor *child, const struct role *
 static int serve(void *context)
 {
     struct actor *host = context;
+    const struct story *story = host->stage->story;
     struct service *service = host->part;
     struct actor *worker = &service->workers[host->turn++ % WORKERS];
 
@@ -130,7 +131,8 @@ static int serve(void *context)
     } else if (worker->thread.state == SIM_GONE) {
         spawn(host, worker, &(struct role){PID_SVCHOST, .priority = 8, .step = do_one_job});
     }
-    return sleep_then_work(host, host->stage->story->options->short_threads ? US(100) : MS(150),
+    return sleep_then_work(host,
+                           story->short_threads < story->options->short_threads ? US(100) : MS(150),
                            US(20), US(60));
 }
 

@@ -15,7 +15,7 @@ static const char usage[] =
     "  --cpus N          processors, each four with a workload of their own (4)\n"
     "  --seconds S       the length (5)\n"
     "  --mebibytes N     go on until the records, uncompressed, are this large\n"
-    "  --threads N       go on until this many short-lived threads have ended\n"
+    "  --threads N       begin with this many short-lived threads, and outlast them\n"
     "  --compact         store context switches in batches\n"
     "  --uncompressed    store plain buffers\n";
 

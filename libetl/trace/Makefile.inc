@@ -1,0 +1,9 @@
+libetl_libcore_la_SOURCES += \
+	libetl/trace/bearing.c libetl/trace/bearing.h \
+	libetl/trace/cursor.c \
+	libetl/trace/decode.c \
+	libetl/trace/event.c \
+	libetl/trace/excerpt.c libetl/trace/excerpt.h \
+	libetl/trace/save.c \
+	libetl/trace/trace.c libetl/trace/trace.h \
+	libetl/trace/walk.c
