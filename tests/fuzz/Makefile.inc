@@ -23,7 +23,7 @@ tests_fuzz_fuzzer_LDADD = $(FUZZ_LIBS)
 tests_fuzz_fuzzer_DEPENDENCIES = $(FUZZ_PARTS)
 tests_fuzz_fuzzer_LDFLAGS = -Wc,-fsanitize=fuzzer
 
-EXTRA_DIST += tests/fuzz/README.md tests/fuzz/run tests/fuzz/seeds
+EXTRA_DIST += tests/fuzz/README.md tests/fuzz/make-pdb tests/fuzz/run tests/fuzz/seeds
 
 fuzz-programs: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) tests/fuzz/driver$(EXEEXT) tests/fuzz/fuzzer$(EXEEXT)
