@@ -19,6 +19,7 @@ struct cached {
     struct kind kind;
     const struct etl_event_schema *schema;
     unsigned generation;
+    struct etl_price price;
 };
 
 struct etl_decoder {
@@ -27,6 +28,7 @@ struct etl_decoder {
     const struct etl_event_schema *schema; /* of `decoded` */
     struct etl_decoded decoded;
     bool numeric;
+    uint64_t cost; /* not reported yet */
     struct cached cache[1 << CACHE_BITS];
     struct etl_values values;
     char text[ETL_TEXT_ROOM];
@@ -89,8 +91,9 @@ static struct kind kind_of(const struct etl_event *event, struct etl_span descri
     return kind;
 }
 
-static const struct etl_event_schema *schema_of(etl_decoder *decoder, const struct etl_event *event,
-                                                struct etl_error *error)
+/* Its schema is NULL without memory. */
+static const struct cached *look_up(etl_decoder *decoder, const struct etl_event *event,
+                                    struct etl_error *error)
 {
     struct etl_span description = etl_modern_item(event, ETL_ITEM_TRACELOGGING);
     struct kind kind = kind_of(event, description);
@@ -101,15 +104,18 @@ static const struct etl_event_schema *schema_of(etl_decoder *decoder, const stru
     if (cached->schema && cached->generation == generation &&
         memcmp(&cached->kind, &kind, sizeof kind) == 0 &&
         (!description.data || etl_tracelogging_describes(cached->schema, description)))
-        return cached->schema;
-    *cached = (struct cached){kind, etl_schemas_find(decoder->schemas, event, error), generation};
-    return cached->schema;
+        return cached;
+    *cached =
+        (struct cached){kind, etl_schemas_find(decoder->schemas, event, error), generation, {0}};
+    if (cached->schema)
+        cached->price = etl_price_of(cached->schema);
+    return cached;
 }
 
 const struct etl_names *etl_decoder_names(etl_decoder *decoder, const struct etl_event *event,
                                           struct etl_error *error)
 {
-    const struct etl_event_schema *schema = schema_of(decoder, event, error);
+    const struct etl_event_schema *schema = look_up(decoder, event, error)->schema;
 
     return schema ? &schema->names : NULL;
 }
@@ -117,11 +123,20 @@ const struct etl_names *etl_decoder_names(etl_decoder *decoder, const struct etl
 const struct etl_decoded *etl_decoder_decode(etl_decoder *decoder, const struct etl_event *event,
                                              struct etl_error *error)
 {
-    decoder->schema = schema_of(decoder, event, error);
+    const struct cached *cached = look_up(decoder, event, error);
+    uint64_t cost;
+    size_t count;
+
+    decoder->schema = cached->schema;
     if (!decoder->schema)
         return NULL;
-    etl_payload_decode(decoder->schema, event, decoder->numeric, &decoder->values,
-                       &decoder->decoded);
+    count = etl_payload_decode(decoder->schema, event, decoder->numeric, &decoder->values,
+                               &decoder->decoded);
+    cost = decoder->cost + etl_price_total(cached->price, decoder->values.items, count);
+    decoder->cost = cost < ETL_EFFORT_STEP ? cost : 0;
+    if (cost >= ETL_EFFORT_STEP &&
+        etl_effort_spend(etl_schemas_effort(decoder->schemas), cost, event, error) < 0)
+        return NULL;
     return &decoder->decoded;
 }
 
@@ -139,8 +154,10 @@ const struct etl_field *etl_field_find(const struct etl_field *first, const char
     return first;
 }
 
-static const char *finish_text(struct etl_sink *out, size_t *length)
+static const char *finish_text(etl_decoder *decoder, struct etl_sink *out, size_t *length)
 {
+    decoder->cost = (uint64_t)etl_min((int64_t)decoder->cost + (out->at - out->start),
+                                      ETL_MOST_EFFORT_AT_ONCE / 2);
     *out->at = '\0';
     if (length)
         *length = (size_t)(out->at - out->start);
@@ -152,7 +169,7 @@ const char *etl_decoder_text(etl_decoder *decoder, const struct etl_field *field
     struct etl_sink out = {decoder->text, decoder->text};
 
     etl_render_field(&out, field);
-    return finish_text(&out, length);
+    return finish_text(decoder, &out, length);
 }
 
 const char *etl_decoder_message(etl_decoder *decoder, size_t *length)
@@ -162,5 +179,5 @@ const char *etl_decoder_message(etl_decoder *decoder, size_t *length)
     if (!decoder->schema || !decoder->schema->message)
         return NULL;
     etl_render_message(&out, decoder->schema, decoder->decoded.first);
-    return finish_text(&out, length);
+    return finish_text(decoder, &out, length);
 }

@@ -439,8 +439,8 @@ static bool read_members(struct walk *walk, const struct etl_property *property,
     return true;
 }
 
-void etl_payload_decode(const struct etl_event_schema *schema, const struct etl_event *event,
-                        bool numeric, struct etl_values *values, struct etl_decoded *decoded)
+size_t etl_payload_decode(const struct etl_event_schema *schema, const struct etl_event *event,
+                          bool numeric, struct etl_values *values, struct etl_decoded *decoded)
 {
     size_t size = (size_t)etl_min(event->payload_size, ETL_MAX_PAYLOAD);
     struct walk walk = {
@@ -461,4 +461,5 @@ void etl_payload_decode(const struct etl_event_schema *schema, const struct etl_
     decoded->missing = walk.missing;
     decoded->rest = walk.bytes.at;
     decoded->rest_size = (uint32_t)(event->payload_size - size + walk.bytes.left);
+    return (size_t)(walk.unused - values->items);
 }

@@ -31,8 +31,9 @@ struct etl_values {
     struct etl_value items[ETL_MAX_VALUES];
 };
 
-void etl_payload_decode(const struct etl_event_schema *schema, const struct etl_event *event,
-                        bool numeric, struct etl_values *values, struct etl_decoded *decoded);
+/* Returns how many of values->items it used. */
+size_t etl_payload_decode(const struct etl_event_schema *schema, const struct etl_event *event,
+                          bool numeric, struct etl_values *values, struct etl_decoded *decoded);
 
 /* The name that a value map gives to `value`, or NULL. */
 const char *etl_value_map_find(const struct etl_value_map *map, uint64_t value);

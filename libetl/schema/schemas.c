@@ -14,6 +14,7 @@ enum { MOST_LACKING = 10000, MOST_NAMED_IN_WARNING = 4, MANIFEST_EVENT_ID = 0xFF
 struct etl_schemas {
     pthread_mutex_t lock;
     atomic_uint generation;
+    struct etl_effort effort;
     struct etl_catalog catalog;
     struct etl_schema_files files;
     struct etl_embedded embedded;
@@ -74,6 +75,11 @@ void etl_schemas_free(struct etl_schemas *schemas)
 const atomic_uint *etl_schemas_generation(const struct etl_schemas *schemas)
 {
     return &schemas->generation;
+}
+
+struct etl_effort *etl_schemas_effort(struct etl_schemas *schemas)
+{
+    return &schemas->effort;
 }
 
 /* One call's work, which runs under the lock and the catalog's escape. */

@@ -7,8 +7,7 @@
 
 #include "container/record.h"
 #include "schema/catalog.h"
-
-#include <stdatomic.h>
+#include "schema/effort.h"
 
 struct etl_schemas;
 
@@ -52,6 +51,9 @@ const struct etl_event_schema *etl_schemas_find(struct etl_schemas *schemas,
 
 /* A number that changes whenever etl_schemas_find() may give other answers. */
 const atomic_uint *etl_schemas_generation(const struct etl_schemas *schemas);
+
+/* What its decoders have spent. It has no limit until one is set. */
+struct etl_effort *etl_schemas_effort(struct etl_schemas *schemas);
 
 /*
  * Lists the schemas found in the trace so far. With `all`, it reads every added file, and lists

@@ -49,6 +49,7 @@ etl_cursor *etl_cursor_open(etl_trace *trace, const struct etl_filter *filter,
     }
     cursor->trace = trace;
     cursor->wanted = filter;
+    etl_schemas_effort(trace->schemas)->spent_kib = 0;
     if (etl_try(&trace->escape, open_filter, cursor, error) < 0 ||
         (etl_event_filter_looks_inside(&cursor->filter) && etl_trace_survey(trace, error) < 0) ||
         start_reader(cursor, error) < 0) {

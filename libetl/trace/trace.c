@@ -32,14 +32,18 @@ static int open_timeline(void *context)
 }
 
 /* A few bytes can make an analysis keep a row, so memory is held in proportion to the input. */
-static void set_budget(struct etl_trace *trace, const struct etl_trace *whole)
+static void set_budgets(struct etl_trace *trace, const struct etl_trace *whole)
 {
     enum { BASE = 256 << 20, PER_STORED_BYTE = 16 };
 
     const struct etl_inputs *inputs = trace->timeline.inputs;
+    uint64_t stored = inputs ? inputs->stored_bytes : 0;
+    struct etl_effort *effort = etl_schemas_effort(trace->schemas);
 
-    trace->escape.budget =
-        whole ? whole->escape.budget : BASE + PER_STORED_BYTE * (inputs ? inputs->stored_bytes : 0);
+    trace->escape.budget = whole ? whole->escape.budget : BASE + PER_STORED_BYTE * stored;
+    if (!trace->options.follow)
+        effort->limit = whole ? etl_schemas_effort(whole->schemas)->limit
+                              : etl_effort_limit(stored, trace->options.max_unpacked_bytes);
     trace->escape.spender = etl_trace_name(trace);
 }
 
@@ -59,7 +63,7 @@ static etl_trace *open_trace(struct opening opening, const struct etl_trace_opti
         return NULL;
     }
     trace->options.size = sizeof trace->options;
-    set_budget(trace, opening.whole);
+    set_budgets(trace, opening.whole);
     return trace;
 }
 

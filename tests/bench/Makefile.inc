@@ -1,5 +1,8 @@
 EXTRA_DIST += tests/bench/bench.py
 
+noinst_PROGRAMS += tests/bench/make-hostile
+tests_bench_make_hostile_LDADD = tests/builder/libbuilder.la libetl/libcore.la
+
 # See docs/performance.md.
 BENCH_FOLDER = bench-inputs
 .PHONY: bench

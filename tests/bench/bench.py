@@ -29,6 +29,7 @@ class Timing:
 class Bench:
     etl: str
     generator: str
+    hostile_generator: str
     corpus: Path
     folder: Path
     rounds: int
@@ -191,6 +192,27 @@ def small(bench: Bench) -> None:
         row(f"`{work}`", f"{timing.seconds:.3f}", f"{timing.peak_mib:.0f}")
 
 
+def hostile(bench: Bench) -> None:
+    """One run each. A refusal is a fair answer to these files, but a crash is not."""
+    kinds = ["dpcs", "routines", "threads", "requests", "bytes", "reals", "names"]
+    dumps = [f"dump --format {name}" for name in ["text", "jsonl", "csv", "tracerpt-xml"]]
+    works = ["info", *dumps, "dump --match x+y", "summary", "export --format chrome", "report"]
+    traces = [bench.made(f"hostile-{kind}.etl", [bench.hostile_generator, kind]) for kind in kinds]
+    heading("Hostile files of 3 to 8 MB: seconds, peak MiB and exit code", "Work", *kinds)
+    for work in works:
+        row(f"`{work}`", *(outcome(bench.command(work, trace)) for trace in traces))
+
+
+def outcome(command: list[str]) -> str:
+    with tempfile.NamedTemporaryFile("r") as report:
+        timed = ["time", "--quiet", "-f", "%e %M", "-o", report.name, *command]
+        code = subprocess.call(timed, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        elapsed, peak = report.read().split()
+    if code not in (0, 2, 3):
+        raise subprocess.CalledProcessError(code, command)
+    return f"{float(elapsed):.1f}, {int(peak) // 1024}, {code}"
+
+
 def against_peer(bench: Bench, peer: str) -> None:
     trace = str(bench.corpus / "kernel/net.4.5.2.x64.etl")
     ours, theirs = bench.race(
@@ -205,7 +227,10 @@ def against_peer(bench: Bench, peer: str) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in [against_cat, one_core, compressed, small, sizes, shapes]}
+PARTS = {
+    part.__name__: part
+    for part in [against_cat, one_core, compressed, small, sizes, shapes, hostile]
+}
 
 
 def main() -> None:
@@ -221,6 +246,7 @@ def main() -> None:
     bench = Bench(
         str(options.build / "etl"),
         str(options.build / "tests/builder/make-sample"),
+        str(options.build / "tests/bench/make-hostile"),
         options.corpus.resolve(),
         options.folder,
         options.rounds,

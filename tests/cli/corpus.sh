@@ -68,6 +68,17 @@ test_every_sample_is_folded() {
     equal "$(awk '/^POWERPNT.EXE[; ]/ { sum += $NF } END { print sum }' stacks)" 8754
 }
 
+# Without a window, events are counted buffer by buffer; with one, one by one.
+test_both_ways_of_counting_agree() {
+    need_corpus
+    for trace in "$PPT" "$ETL_CORPUS/kernel/net.4.5.2.x64.etl"; do
+        etl info "$trace" --table info.events --top 0 --format csv >whole
+        etl info "$trace" --table info.events --top 0 --format csv --to 1000s >windowed
+        [ "$(wc -l <whole)" -gt 20 ] || fail "few kinds of event in $trace"
+        cmp whole windowed
+    done
+}
+
 test_xperf_report() {
     need_corpus
     run 0 etl dpcisr "$PPT" --format xperf

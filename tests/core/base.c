@@ -5,6 +5,7 @@
 #include "base/guid.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "machine/history.h"
 
 #include <time.h>
 
@@ -107,6 +108,36 @@ START_TEST(a_pool_keeps_to_its_budget)
     etl_pool_clear(&pool);
 }
 
+/* Look-ups come between additions, so that the index must catch up and be begun anew. */
+static int count_wrong_lifetimes(void *pool)
+{
+    enum { COUNT = 300, STEP = 10, ID = 7 };
+    static struct etl_lifetime lifetimes[COUNT], first = {ETL_BEFORE_TRACE, NULL};
+    struct etl_history history = {0};
+    int wrong = 0;
+
+    for (int last = 0; last < COUNT; last++) {
+        lifetimes[last].start = (int64_t)STEP * last;
+        etl_history_begin(&history, pool, ID, &lifetimes[last]);
+        if (last == COUNT / 2)
+            etl_history_begin(&history, pool, ID, &first);
+        for (int time = 0; time < STEP * COUNT; time += 7)
+            wrong +=
+                etl_history_at(&history, pool, ID, time) != &lifetimes[etl_min(time / STEP, last)];
+        wrong += etl_history_at(&history, pool, ID, -1) != (last >= COUNT / 2 ? &first : NULL);
+    }
+    return wrong;
+}
+
+START_TEST(a_history_gives_the_lifetime_of_any_time)
+{
+    struct etl_escape escape = {0};
+    struct etl_pool pool = {.escape = &escape};
+
+    ck_assert_int_eq(etl_try(&escape, count_wrong_lifetimes, &pool, NULL), 0);
+    etl_pool_clear(&pool);
+}
+
 START_TEST(text_becomes_valid_utf8)
 {
     static const uint8_t wide[] = {'a', 0, 0xE9, 0, 0x3D, 0xD8, 0x00, 0xDE, 0x3D, 0xD8, 'z', 0};
@@ -169,6 +200,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, dates_are_those_of_the_c_library);
     tcase_add_test(tests, a_map_equals_an_array);
     tcase_add_test(tests, a_pool_keeps_to_its_budget);
+    tcase_add_test(tests, a_history_gives_the_lifetime_of_any_time);
     tcase_add_test(tests, text_becomes_valid_utf8);
     tcase_add_loop_test(tests, a_wide_string_ends_at_its_terminator, 0, 21);
     tcase_add_test(tests, guids_read_back);

@@ -140,6 +140,56 @@ START_TEST(a_filter_that_events_cannot_heed_is_refused)
 }
 END_TEST
 
+/* A few kilobytes that hold millions of real numbers. */
+static const char *build_wordy(void)
+{
+    enum { REALS = 10000, EVENTS = 200 };
+    static uint8_t payload[2 + 4 * REALS];
+    const char *path = scratch_path("wordy.etl");
+    struct builder *trace = BUILDER(path, .compressed = true);
+
+    etl_put_u16(payload, REALS);
+    for (int i = 0; i < EVENTS; i++)
+        ADD(trace, tracelogging, .provider_name = "P", .name = "E", .fields = LITERAL("r\0\x4B"),
+            .event = {.time = MS(1), .provider = &app, .payload = {payload, sizeof payload}});
+    builder_finish(trace);
+    return path;
+}
+
+/* Returns the events that were decoded before the end or a failure. */
+static int decode_all(etl_trace *trace, struct etl_error *error)
+{
+    etl_cursor *cursor = etl_cursor_open(trace, NULL, NULL);
+    etl_decoder *decoder = etl_decoder_open(trace, 0, NULL);
+    const struct etl_event *event;
+    int count = 0;
+
+    while (etl_cursor_next(cursor, &event, NULL) > 0 && etl_decoder_decode(decoder, event, error))
+        count++;
+    etl_decoder_close(decoder);
+    etl_cursor_close(cursor);
+    return count;
+}
+
+START_TEST(a_small_file_cannot_decode_to_endless_text)
+{
+    struct etl_trace_options generous = {.size = sizeof generous, .max_unpacked_bytes = 1 << 30};
+    const char *path = build_wordy();
+    etl_trace *trace = etl_trace_open(path, NULL, NULL);
+    struct etl_error error = {0};
+    int count = decode_all(trace, &error);
+
+    ck_assert_int_eq(error.status, ETL_ERROR_LIMIT);
+    ck_assert_ptr_nonnull(strstr(error.message, "wordy.etl: its events decode to far more text"));
+    ck_assert_int_gt(count, 50);
+    ck_assert_int_eq(decode_all(trace, NULL), count); /* each cursor starts afresh */
+    etl_trace_close(trace);
+    trace = etl_trace_open(path, &generous, NULL);
+    ck_assert_int_eq(decode_all(trace, NULL), 201);
+    etl_trace_close(trace);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, events_are_numbered_whatever_the_filter);
@@ -148,4 +198,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_copy_outlives_its_cursor);
     tcase_add_test(tests, a_bad_pattern_fails_the_opening);
     tcase_add_loop_test(tests, a_filter_that_events_cannot_heed_is_refused, 0, 2);
+    tcase_add_test(tests, a_small_file_cannot_decode_to_endless_text);
 }

@@ -2,8 +2,6 @@
 #include "dump/tracerpt.h"
 #include "output/escape.h"
 
-#include <inttypes.h>
-
 #define EVENT_NAMESPACE "http://schemas.microsoft.com/win/2004/08/events/event"
 #define TRACE_NAMESPACE "http://schemas.microsoft.com/win/2004/08/events/trace"
 #define KERNEL_PROVIDER_GUID "{9e814aad-3204-11d2-9a82-006008a86939}"
@@ -22,9 +20,19 @@ static void put_element(struct writer *out, const char *name, const char *text)
 {
     if (!text)
         return;
-    put_format(out, "\t\t<%s>", name);
+    put_text(out, "\t\t<");
+    put_text(out, name);
+    put_char(out, '>');
     put_xml(out, text);
-    put_format(out, "</%s>\n", name);
+    put_text(out, "</");
+    put_text(out, name);
+    put_text(out, ">\n");
+}
+
+static void put_number_after(struct writer *out, const char *markup, uint64_t number)
+{
+    put_text(out, markup);
+    put_unsigned(out, number);
 }
 
 static void put_provider(struct writer *out, const struct printer *printer)
@@ -47,12 +55,14 @@ static void put_provider(struct writer *out, const struct printer *printer)
 
 static void put_descriptor(struct writer *out, const struct etl_event *event)
 {
-    put_format(out,
-               "\t\t<EventID>%u</EventID>\n\t\t<Version>%u</Version>\n\t\t<Level>%u</Level>\n"
-               "\t\t<Task>%u</Task>\n\t\t<Opcode>%u</Opcode>\n"
-               "\t\t<Keywords>0x%" PRIX64 "</Keywords>\n",
-               event->id, event->version, event->level, event->task, event->opcode,
-               event->keywords);
+    put_number_after(out, "\t\t<EventID>", event->id);
+    put_number_after(out, "</EventID>\n\t\t<Version>", event->version);
+    put_number_after(out, "</Version>\n\t\t<Level>", event->level);
+    put_number_after(out, "</Level>\n\t\t<Task>", event->task);
+    put_number_after(out, "</Task>\n\t\t<Opcode>", event->opcode);
+    put_text(out, "</Opcode>\n\t\t<Keywords>");
+    put_upper_hex(out, event->keywords, 1);
+    put_text(out, "</Keywords>\n");
 }
 
 static void put_correlation(struct writer *out, const struct etl_event *event)
@@ -79,12 +89,12 @@ static void put_system(struct writer *out, struct printer *printer)
     put_bytes(out, time.text, time.length - strlen("Z"));
     put_text(out, "00+00:00\" />\n");
     put_correlation(out, event);
-    put_format(out,
-               "\t\t<Execution ProcessID=\"%" PRIu32 "\" ThreadID=\"%" PRIu32
-               "\" ProcessorID=\"%" PRIu32 "\" KernelTime=\"%" PRIu64 "\" UserTime=\"%" PRIu64
-               "\" />\n",
-               event->pid, event->tid, event->cpu, cpu_ms(event, event->kernel_time),
-               cpu_ms(event, event->user_time));
+    put_number_after(out, "\t\t<Execution ProcessID=\"", event->pid);
+    put_number_after(out, "\" ThreadID=\"", event->tid);
+    put_number_after(out, "\" ProcessorID=\"", event->cpu);
+    put_number_after(out, "\" KernelTime=\"", cpu_ms(event, event->kernel_time));
+    put_number_after(out, "\" UserTime=\"", cpu_ms(event, event->user_time));
+    put_text(out, "\" />\n");
     put_element(out, "Channel", channel ? channel : "");
     put_text(out, "\t\t<Computer />\n\t</System>\n");
 }

@@ -14,7 +14,7 @@ typedef struct etl_trace etl_trace;
 struct etl_trace_options {
     size_t size;
     unsigned jobs;               /* threads that read; 0: one per processor, at most 4 */
-    uint64_t max_unpacked_bytes; /* of archives and pipes, in all; 0: the default */
+    uint64_t max_unpacked_bytes; /* what the inputs may expand to, in all; 0: the default */
     /* Called now and then on the caller's thread during a pass. Non-zero cancels the pass. */
     int (*progress)(void *context, uint64_t done, uint64_t total);
     void *progress_context; /* kept, with the callback, until the trace is closed */

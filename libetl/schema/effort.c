@@ -1,0 +1,92 @@
+#include "schema/effort.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <string.h>
+
+enum {
+    EVENT_COST = 256,
+    VALUE_COST = 16,
+    REAL_COST = 1024, /* finding its shortest digits is slow */
+    SMALL_INPUT = 4 << 20,
+    SMALL_INPUT_LIMIT = 1 << 30,
+    PER_UNPACKED_BYTE = 16
+};
+
+/* It grows with the square of the size, so that no large trace meets it, however well it packs. */
+uint64_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes)
+{
+    double times = (double)stored_bytes / SMALL_INPUT;
+    double by_size = SMALL_INPUT_LIMIT * (times > 1 ? times * times : 1);
+    double asked = PER_UNPACKED_BYTE * (double)max_unpacked_bytes;
+    double limit = asked > by_size ? asked : by_size;
+
+    return limit / 1024 < (double)(SIZE_MAX / 2048) ? (uint64_t)limit : 0;
+}
+
+static size_t length_of(const char *text)
+{
+    return text ? strlen(text) : 0;
+}
+
+struct etl_price etl_price_of(const struct etl_event_schema *schema)
+{
+    const struct etl_names *names = &schema->names;
+    const char *texts[] = {schema->message, names->provider, names->event,   names->task,
+                           names->opcode,   names->level,    names->channel, names->keywords};
+    struct etl_price price = {EVENT_COST, VALUE_COST, false};
+
+    for (size_t i = 0; i < ETL_COUNT_OF(texts); i++)
+        price.per_event += (uint32_t)length_of(texts[i]);
+    for (size_t i = 0; i < schema->property_count; i++) {
+        const struct etl_property *property = &schema->properties[i];
+        size_t cost = VALUE_COST + length_of(property->name);
+
+        price.per_value = cost > price.per_value ? (uint16_t)cost : price.per_value;
+        price.has_dear_values |= property->in == ETL_IN_FLOAT || property->in == ETL_IN_DOUBLE ||
+                                 (property->map && property->map->bits);
+    }
+    return price;
+}
+
+static uint64_t surcharge_of(const struct etl_value *value)
+{
+    const struct etl_value_map *map = value->property->map;
+    uint64_t cost = value->field.type == ETL_FIELD_REAL ? REAL_COST : 0;
+
+    for (size_t i = 0; value->field.type == ETL_FIELD_NAMED && map && map->bits && i < map->count;
+         i++)
+        cost += etl_bits_match(&map->entries[i], value->field.as.natural)
+                    ? length_of(map->entries[i].name)
+                    : 1;
+    return cost;
+}
+
+uint64_t etl_price_total(struct etl_price price, const struct etl_value *values, size_t count)
+{
+    uint64_t cost = price.per_event + (uint64_t)price.per_value * count;
+
+    for (size_t i = 0; price.has_dear_values && i < count; i++)
+        cost += surcharge_of(&values[i]);
+    return cost;
+}
+
+int etl_effort_spend(struct etl_effort *effort, uint64_t cost, const struct etl_event *event,
+                     struct etl_error *error)
+{
+    const char *path = event->file ? event->file->path : "the trace";
+    size_t kib = (size_t)(cost >> 10);
+
+    if (cost > ETL_MOST_EFFORT_AT_ONCE)
+        return etl_fail(error, ETL_ERROR_LIMIT, "%s: one event has far more text than any real one",
+                        path);
+    if (!effort->limit ||
+        atomic_fetch_add_explicit(&effort->spent_kib, kib, memory_order_relaxed) + kib <=
+            effort->limit >> 10)
+        return ETL_OK;
+    return etl_fail(error, ETL_ERROR_LIMIT,
+                    "%s: its events decode to far more text than a file of its size should; "
+                    "narrow it with filters, or raise --max-unpacked",
+                    path);
+}

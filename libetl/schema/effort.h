@@ -1,0 +1,40 @@
+/*
+ * A short record can name a schema whose text is long, so a small file could take hours to print.
+ * Decoding is therefore counted, in about the characters that it leads to, and held to a limit.
+ */
+#ifndef ETL_SCHEMA_EFFORT_H
+#define ETL_SCHEMA_EFFORT_H
+
+#include "schema/payload.h"
+
+#include <stdatomic.h>
+
+/* Shared by a trace's decoders. Starts zeroed. */
+struct etl_effort {
+    atomic_size_t spent_kib; /* since the latest cursor was opened */
+    uint64_t limit;          /* 0 for none */
+};
+
+/* The limit for inputs of that size, and for the caller's max_unpacked_bytes. */
+uint64_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes);
+
+/* What the events of one schema cost. */
+struct etl_price {
+    uint32_t per_event;
+    uint16_t per_value;
+    bool has_dear_values;
+};
+
+struct etl_price etl_price_of(const struct etl_event_schema *schema);
+
+/* The cost of an event that has these values. */
+uint64_t etl_price_total(struct etl_price price, const struct etl_value *values, size_t count);
+
+/* A decoder reports what it has spent once that is a step. One event must fit in memory as text. */
+enum { ETL_EFFORT_STEP = 1 << 20, ETL_MOST_EFFORT_AT_ONCE = 128 << 20 };
+
+/* Returns ETL_OK, or ETL_ERROR_LIMIT with the event's file named. */
+int etl_effort_spend(struct etl_effort *effort, uint64_t cost, const struct etl_event *event,
+                     struct etl_error *error);
+
+#endif
