@@ -8,7 +8,7 @@
 enum {
     MOST_AHEAD = 64,
     FEWEST_AHEAD = 4,
-    BYTES_AHEAD = 2 << 20, /* little enough to stay in the processors' caches */
+    BYTES_AHEAD = 8 << 20, /* enough to bridge a run of costly buffers, and still in the cache */
     MOST_WORKERS = 31,
     DEFAULT_JOBS = 4,
     EXTENTS_WORTH_THREADS = 16

@@ -2,13 +2,15 @@
 
 #include "base/clock.h"
 
+/* However far apart a trace's ids lie, their vector stays in proportion to their number. */
+enum { FREE_PLACES = 1024, PLACES_AN_ID = 8 };
+
 struct entry {
     int64_t start;
     struct etl_lifetime *lifetime;
 };
 
-/* An id's lifetimes, the oldest first. A pass in time order seldom needs one, so it is made late.
- */
+/* An id's lifetimes, oldest first. A pass in time order seldom needs one, so it is made late. */
 struct index {
     ETL_VECTOR(struct entry) entries;
 };
@@ -34,7 +36,7 @@ static void catch_up(struct index *index, struct etl_pool *pool, struct etl_life
 void *etl_history_search(struct etl_history *history, struct etl_pool *pool, uint64_t id,
                          int64_t time)
 {
-    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+    struct etl_lifetime *latest = etl_history_latest(history, id);
     struct index *index;
     size_t low = 0;
 
@@ -68,7 +70,7 @@ static void put_first(struct etl_history *history, uint64_t id, struct etl_lifet
 void *etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint64_t id,
                         struct etl_lifetime *lifetime)
 {
-    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+    struct etl_lifetime *latest = etl_history_latest(history, id);
 
     if (latest && lifetime->start == ETL_BEFORE_TRACE) {
         put_first(history, id, latest, lifetime);
@@ -76,7 +78,11 @@ void *etl_history_begin(struct etl_history *history, struct etl_pool *pool, uint
     }
     if (latest)
         *lifetime = (struct etl_lifetime){etl_max(lifetime->start, latest->start), latest};
-    etl_map_put(&history->latest, pool, id, 0, lifetime);
+    history->id_count += !latest;
+    if (id % 4 == 0 && id / 4 < FREE_PLACES + PLACES_AN_ID * (uint64_t)history->id_count)
+        *ETL_AT(pool, &history->latest_by_quarter, (size_t)(id / 4)) = lifetime;
+    else
+        etl_map_put(&history->latest, pool, id, 0, lifetime);
     return latest;
 }
 

@@ -13,8 +13,24 @@ struct etl_lifetime {
 
 /* Starts zeroed. */
 struct etl_history {
+    /*
+     * Windows' process and thread ids are small multiples of four, so those need no hashing, and
+     * neighbours share a cache line. The rest, and ids that came before their place, are in the
+     * map.
+     */
+    ETL_VECTOR(struct etl_lifetime *) latest_by_quarter;
     struct etl_map latest, indexes;
+    size_t id_count;
 };
+
+static inline struct etl_lifetime *etl_history_latest(const struct etl_history *history,
+                                                      uint64_t id)
+{
+    if (id % 4 == 0 && id / 4 < history->latest_by_quarter.count &&
+        history->latest_by_quarter.items[id / 4])
+        return history->latest_by_quarter.items[id / 4];
+    return etl_map_get(&history->latest, id, 0);
+}
 
 void *etl_history_search(struct etl_history *history, struct etl_pool *pool, uint64_t id,
                          int64_t time);
@@ -23,7 +39,7 @@ void *etl_history_search(struct etl_history *history, struct etl_pool *pool, uin
 static inline void *etl_history_at(struct etl_history *history, struct etl_pool *pool, uint64_t id,
                                    int64_t time)
 {
-    struct etl_lifetime *latest = etl_map_get(&history->latest, id, 0);
+    struct etl_lifetime *latest = etl_history_latest(history, id);
 
     return !latest || latest->start <= time ? latest : etl_history_search(history, pool, id, time);
 }

@@ -90,8 +90,7 @@ static struct etl_thread *begin_thread(struct etl_machine *machine, uint32_t tid
                                   .base_priority = -1};
     *ETL_PUSH(machine->pool, &machine->threads) = thread;
     namesake = etl_history_begin(&machine->thread_ids, machine->pool, tid, &thread->lifetime);
-    thread->tid_index =
-        namesake ? namesake->tid_index : (uint32_t)machine->thread_ids.latest.count - 1;
+    thread->tid_index = namesake ? namesake->tid_index : (uint32_t)machine->thread_ids.id_count - 1;
     return thread;
 }
 

@@ -71,9 +71,10 @@ test_every_sample_is_folded() {
 # Without a window, events are counted buffer by buffer; with one, one by one.
 test_both_ways_of_counting_agree() {
     need_corpus
+    need_program jq
     for trace in "$PPT" "$ETL_CORPUS/kernel/net.4.5.2.x64.etl"; do
-        etl info "$trace" --table info.events --top 0 --format csv >whole
-        etl info "$trace" --table info.events --top 0 --format csv --to 1000s >windowed
+        etl summary "$trace" | jq -c '.tables["info.events"][]' >whole
+        etl summary "$trace" --to 1000s | jq -c '.tables["info.events"][]' >windowed
         [ "$(wc -l <whole)" -gt 20 ] || fail "few kinds of event in $trace"
         cmp whole windowed
     done
