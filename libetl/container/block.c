@@ -266,9 +266,11 @@ static size_t read_stored(struct etl_block *block, const struct etl_extent *exte
 }
 
 static void load(struct scan *scan, const struct etl_reader_options *options, struct etl_job job,
-                 struct etl_room *scratch)
+                 struct etl_loader *loader)
 {
     struct etl_block *block = scan->block;
+    struct etl_room *scratch = &loader->scratch;
+    struct etl_hook_set seen_before;
     size_t stored = read_stored(block, job.extent), filled;
     const uint8_t *header = block->data.bytes;
     bool is_compressed, is_cut, is_whole;
@@ -286,13 +288,14 @@ static void load(struct scan *scan, const struct etl_reader_options *options, st
     is_whole = scan->end == filled;
     if (job.derived && scan->end)
         scan->end = derive(block, options->derived, job.extent, scan->end, scratch);
+    if (is_compressed)
+        seen_before = loader->seen;
     for (scan_records(scan); !is_compressed && !at_end(scan); scan_records(scan))
         step_over_damage(scan, is_cut);
-    /*
-     * A wrong byte in a compressed stream is copied onwards, so none of its records can be trusted.
-     */
+    /* A wrong byte in a compressed stream is copied onwards, so no record of it can be trusted. */
     if (is_compressed && !is_cut && !(is_whole && at_end(scan))) {
         block->slot_count = block->records = block->out_of_order = 0;
+        loader->seen = seen_before;
         skip(block, 0, stored, "a compressed buffer is corrupt");
     }
 }
@@ -350,7 +353,7 @@ void etl_block_load(struct etl_block *block, const struct etl_timeline *timeline
     block->slot_count = block->skipped_count = block->records = block->out_of_order = 0;
     block->census.count = 0;
     block->out_of_memory = false;
-    load(&scan, options, job, &loader->scratch);
+    load(&scan, options, job, loader);
     block->last_time = scan.time;
     if (block->out_of_order && block->slot_count)
         qsort(block->slots, block->slot_count, sizeof *block->slots, compare_slots);

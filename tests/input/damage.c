@@ -3,6 +3,8 @@
 
 #include "container/xpress.h"
 
+#include <libetl/libetl.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -224,6 +226,37 @@ START_TEST(a_corrupt_compressed_buffer_is_lost_alone)
 }
 END_TEST
 
+static int status_of_dpc_table(const char *path)
+{
+    const char *name = "dpcisr.drivers";
+    struct etl_error error = {0};
+    etl_trace *trace = etl_trace_open(path, NULL, &error);
+    etl_analysis *analysis = etl_analysis_open(trace, &name, 1, NULL, &error);
+
+    etl_rows_close(analysis ? etl_rows_open(analysis, name, &error) : NULL);
+    etl_analysis_close(analysis);
+    etl_trace_close(trace);
+    return error.status;
+}
+
+START_TEST(what_only_a_corrupt_buffer_held_counts_as_not_recorded)
+{
+    const char *path = scratch_path("a.etl");
+    struct builder *trace = BUILDER(path, .compressed = true);
+    struct reading *reading;
+
+    for (int i = 1; i <= 100; i++)
+        ADD(trace, dpc, .cpu = 1, .start = MS(i), .end = MS(i) + US(5), .routine = KERNEL(0));
+    builder_finish(trace);
+    ck_assert_int_eq(status_of_dpc_table(path), ETL_OK);
+    reading = READ(path);
+    patch_file(path, (size_t)reading->records.items[0].offset + ETL_BUFFER_FILLED_AT,
+               ETL_BUFFER_HEADER_SIZE + 101 * 32, 4);
+    reading_free(reading);
+    ck_assert_int_eq(status_of_dpc_table(path), ETL_ERROR_NO_EVENTS);
+}
+END_TEST
+
 START_TEST(a_hole_of_40_kb_in_4_mb_loses_under_3_percent)
 {
     enum { MANY = 100000, HOLE = 40 * 1024 };
@@ -370,6 +403,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wrong_buffer_size_loses_no_other_buffer);
     tcase_add_loop_test(tests, inserted_bytes_lose_nothing, 0, 2);
     tcase_add_test(tests, a_corrupt_compressed_buffer_is_lost_alone);
+    tcase_add_test(tests, what_only_a_corrupt_buffer_held_counts_as_not_recorded);
     tcase_add_test(tests, a_hole_of_40_kb_in_4_mb_loses_under_3_percent);
     tcase_add_loop_test(tests, a_preallocated_tail_is_no_damage, 0, 4);
     tcase_add_loop_test(tests, a_lost_header_leaves_the_date_unknown, 0, 2);
