@@ -16,9 +16,7 @@ enum { LOG_WORTH_TRIMMING = 16 * 1024, REMEMBERED_IO = 256 };
 static const struct etl_column cause_columns[] = {
     ETL_KEY("state", TEXT, NONE, STATE),
     ETL_KEY("cause", TEXT, NONE, CAUSE),
-    ETL_SUM(
-        "total_ns", NS,
-        "the time; the rows add up to the window, or with no thread named to the delays explained"),
+    ETL_SUM("total_ns", NS, "time in all"),
     ETL_SUM("count", COUNT, "number of stretches"),
     ETL_COLUMN("max_ns", INTEGER, NS, MAX, 0, "the longest"),
 };
@@ -34,8 +32,7 @@ static const struct etl_column stretch_columns[] = {
     ETL_VALUE("detail", TEXT, NONE, "the next five columns in words, for people"),
     ETL_DETAIL("routine", TEXT, NONE, "the routine that held the CPU"),
     ETL_DETAIL("other_tid", INTEGER, NONE, "the thread that held the CPU, or that ended the wait"),
-    ETL_DETAIL("woken_by", TEXT, NONE,
-               "the process, or the driver of the DPC, that ended the wait"),
+    ETL_DETAIL("waker", TEXT, NONE, "the process, or the driver of the DPC, that ended the wait"),
     ETL_DETAIL("io", TEXT, NONE,
                "hard fault, read, write or flush: what it issued that ended in the wait"),
     ETL_DETAIL("file", TEXT, NONE, "the file of that"),
@@ -48,7 +45,7 @@ static const struct etl_column stretch_columns[] = {
 /* clang-format off */
 static const struct etl_table_def tables[] = {
     [ETL_WHY_CAUSES] = TABLE("why.causes", KEYED, cause_columns, "total_ns", 0,
-        "Where the time went", "A thread's time in the window, by state and cause"),
+        "Where the time went", "All of a thread's time in the window, by state and cause; with no thread named, that of the delays explained"),
     [ETL_WHY_WORST] = {
         .table.name = "why.worst", .table.kind = ETL_TABLE_WORST, .table.weight = "duration_ns",
         .table.title = "Timeline of the longest stretches", .in_time_order = true,

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include <libetl/table.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +37,16 @@ int etl_fail_errno(struct etl_error *error, const char *path, int number)
         snprintf(cause, sizeof cause, "system error %d", number);
     return etl_fail(error, ETL_ERROR_IO, "%s: %s", path, cause);
 }
+
+/* A later member in padding at the end would leave the size as it was, and be read from garbage. */
+#define ENDS_WITH(type, last) \
+    _Static_assert(offsetof(type, last) + sizeof(((type *)0)->last) == sizeof(type), \
+                   #type " must end with " #last ", and no padding")
+
+ENDS_WITH(struct etl_trace_options, max_unpacked_bytes);
+ENDS_WITH(struct etl_filter, all_keyword);
+ENDS_WITH(struct etl_save_options, filter);
+ENDS_WITH(struct etl_analysis_options, interval_ns);
 
 int etl_options_copy(void *ours, size_t our_size, const void *theirs, struct etl_error *error)
 {

@@ -124,7 +124,6 @@ const struct etl_decoded *etl_decoder_decode(etl_decoder *decoder, const struct 
                                              struct etl_error *error)
 {
     const struct cached *cached = look_up(decoder, event, error);
-    uint64_t cost;
     size_t count;
 
     decoder->schema = cached->schema;
@@ -132,10 +131,9 @@ const struct etl_decoded *etl_decoder_decode(etl_decoder *decoder, const struct 
         return NULL;
     count = etl_payload_decode(decoder->schema, event, decoder->numeric, &decoder->values,
                                &decoder->decoded);
-    cost = decoder->cost + etl_price_total(cached->price, decoder->values.items, count);
-    decoder->cost = cost < ETL_EFFORT_STEP ? cost : 0;
-    if (cost >= ETL_EFFORT_STEP &&
-        etl_effort_spend(etl_schemas_effort(decoder->schemas), cost, event, error) < 0)
+    decoder->cost += etl_price_total(cached->price, decoder->values.items, count);
+    if (decoder->cost >= ETL_EFFORT_STEP &&
+        etl_effort_spend(etl_schemas_effort(decoder->schemas), &decoder->cost, event, error) < 0)
         return NULL;
     return &decoder->decoded;
 }

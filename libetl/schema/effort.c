@@ -1,6 +1,7 @@
 #include "schema/effort.h"
 
 #include "base/bytes.h"
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -15,14 +16,14 @@ enum {
 };
 
 /* It grows with the square of the size, so that no large trace meets it, however well it packs. */
-uint64_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes)
+uint32_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes)
 {
     double times = (double)stored_bytes / SMALL_INPUT;
     double by_size = SMALL_INPUT_LIMIT * (times > 1 ? times * times : 1);
     double asked = PER_UNPACKED_BYTE * (double)max_unpacked_bytes;
-    double limit = asked > by_size ? asked : by_size;
+    double steps = (asked > by_size ? asked : by_size) / ETL_EFFORT_STEP;
 
-    return limit / 1024 < (double)(SIZE_MAX / 2048) ? (uint64_t)limit : 0;
+    return steps < UINT32_MAX ? (uint32_t)steps : 0;
 }
 
 static size_t length_of(const char *text)
@@ -72,19 +73,23 @@ uint64_t etl_price_total(struct etl_price price, const struct etl_value *values,
     return cost;
 }
 
-int etl_effort_spend(struct etl_effort *effort, uint64_t cost, const struct etl_event *event,
+int etl_effort_spend(struct etl_effort *effort, uint64_t *cost, const struct etl_event *event,
                      struct etl_error *error)
 {
     const char *path = event->file ? event->file->path : "the trace";
-    size_t kib = (size_t)(cost >> 10);
+    uint64_t allowed = (uint64_t)effort->steps_a_pass * (uint64_t)etl_max(effort->passes, 1);
 
-    if (cost > ETL_MOST_EFFORT_AT_ONCE)
+    if (*cost > ETL_MOST_EFFORT_AT_ONCE) {
+        *cost = 0;
         return etl_fail(error, ETL_ERROR_LIMIT, "%s: one event has far more text than any real one",
                         path);
-    if (!effort->limit ||
-        atomic_fetch_add_explicit(&effort->spent_kib, kib, memory_order_relaxed) + kib <=
-            effort->limit >> 10)
+    }
+    if (!allowed || effort->spent_steps < allowed) {
+        effort->spent_steps += (unsigned)(*cost / ETL_EFFORT_STEP);
+        *cost %= ETL_EFFORT_STEP;
         return ETL_OK;
+    }
+    *cost = ETL_EFFORT_STEP;
     return etl_fail(error, ETL_ERROR_LIMIT,
                     "%s: its events decode to far more text than a file of its size should; "
                     "narrow it with filters, or raise --max-unpacked",

@@ -11,12 +11,21 @@
 
 /* Shared by a trace's decoders. Starts zeroed. */
 struct etl_effort {
-    atomic_size_t spent_kib; /* since the latest cursor was opened */
-    uint64_t limit;          /* 0 for none */
+    atomic_uint spent_steps, passes;
+    uint32_t steps_a_pass; /* 0 for no limit */
 };
 
-/* The limit for inputs of that size, and for the caller's max_unpacked_bytes. */
-uint64_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes);
+/* A decoder reports what it has spent in whole steps. One event must fit in memory as text. */
+enum { ETL_EFFORT_STEP = 1 << 20, ETL_MOST_EFFORT_AT_ONCE = 128 << 20 };
+
+/* The steps that a pass may take over inputs of that size, given max_unpacked_bytes. */
+uint32_t etl_effort_limit(uint64_t stored_bytes, uint64_t max_unpacked_bytes);
+
+/* Each pass that a caller asks for brings its own allowance, whichever decoder spends it. */
+static inline void etl_effort_begin_pass(struct etl_effort *effort)
+{
+    effort->passes++;
+}
 
 /* What the events of one schema cost. */
 struct etl_price {
@@ -30,11 +39,11 @@ struct etl_price etl_price_of(const struct etl_event_schema *schema);
 /* The cost of an event that has these values. */
 uint64_t etl_price_total(struct etl_price price, const struct etl_value *values, size_t count);
 
-/* A decoder reports what it has spent once that is a step. One event must fit in memory as text. */
-enum { ETL_EFFORT_STEP = 1 << 20, ETL_MOST_EFFORT_AT_ONCE = 128 << 20 };
-
-/* Returns ETL_OK, or ETL_ERROR_LIMIT with the event's file named. */
-int etl_effort_spend(struct etl_effort *effort, uint64_t cost, const struct etl_event *event,
+/*
+ * Takes the whole steps out of *cost. Returns ETL_OK, or ETL_ERROR_LIMIT with the event's file
+ * named; once the allowance is spent, a step stays in *cost, so that the next event fails too.
+ */
+int etl_effort_spend(struct etl_effort *effort, uint64_t *cost, const struct etl_event *event,
                      struct etl_error *error);
 
 #endif

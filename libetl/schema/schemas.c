@@ -314,7 +314,7 @@ static int gather_warnings(void *context)
     return ETL_OK;
 }
 
-void etl_schemas_warn(struct etl_schemas *schemas, struct etl_warnings *warnings)
+bool etl_schemas_warn(struct etl_schemas *schemas, struct etl_warnings *warnings)
 {
     struct etl_escape *escape = warnings->pool->escape;
     struct call call = {schemas, NULL, NULL};
@@ -323,4 +323,5 @@ void etl_schemas_warn(struct etl_schemas *schemas, struct etl_warnings *warnings
         etl_throw(escape);
     for (const char *const *message = call.result; *message; message++)
         etl_warn(warnings, "schemas_missing", "%s", *message);
+    return *(const char *const *)call.result != NULL;
 }

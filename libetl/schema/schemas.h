@@ -41,8 +41,9 @@ int etl_schemas_learn(struct etl_schemas *schemas, const struct etl_record *reco
 /*
  * Gives schemas_missing warnings for the bad files met so far, and for the providers whose events
  * a decoder found no schema for. Call it at the end of a pass, under the warnings' etl_try().
+ * Returns whether it gave any.
  */
-void etl_schemas_warn(struct etl_schemas *schemas, struct etl_warnings *warnings);
+bool etl_schemas_warn(struct etl_schemas *schemas, struct etl_warnings *warnings);
 
 /* The event's schema, whose source may be ETL_SCHEMA_NONE. Returns NULL without memory. */
 const struct etl_event_schema *etl_schemas_find(struct etl_schemas *schemas,

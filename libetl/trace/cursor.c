@@ -49,7 +49,7 @@ etl_cursor *etl_cursor_open(etl_trace *trace, const struct etl_filter *filter,
     }
     cursor->trace = trace;
     cursor->wanted = filter;
-    etl_schemas_effort(trace->schemas)->spent_kib = 0;
+    etl_effort_begin_pass(etl_schemas_effort(trace->schemas));
     if (etl_try(&trace->escape, open_filter, cursor, error) < 0 ||
         (etl_event_filter_looks_inside(&cursor->filter) && etl_trace_survey(trace, error) < 0) ||
         start_reader(cursor, error) < 0) {
@@ -61,9 +61,11 @@ etl_cursor *etl_cursor_open(etl_trace *trace, const struct etl_filter *filter,
 
 static int warn_of_schemas(void *context)
 {
-    struct etl_trace *trace = context;
+    const etl_cursor *cursor = context;
+    struct etl_warnings *warnings = &cursor->trace->timeline.warnings;
 
-    etl_schemas_warn(trace->schemas, &trace->timeline.warnings);
+    if (etl_schemas_warn(cursor->trace->schemas, warnings) && cursor->filter.match)
+        etl_warn(warnings, "schemas_missing", "events without a schema were not searched");
     return ETL_OK;
 }
 
@@ -72,8 +74,8 @@ void etl_cursor_close(etl_cursor *cursor)
     if (!cursor)
         return;
     etl_reader_close(cursor->reader);
+    etl_try(&cursor->trace->escape, warn_of_schemas, cursor, NULL);
     etl_event_filter_close(&cursor->filter);
-    etl_try(&cursor->trace->escape, warn_of_schemas, cursor->trace, NULL);
     free(cursor);
 }
 

@@ -2,6 +2,7 @@
 #include "container/write/writer.h"
 #include "filter/events.h"
 #include "kernel/switch.h"
+#include "schema/schemas.h"
 #include "trace/bearing.h"
 #include "trace/excerpt.h"
 
@@ -244,6 +245,7 @@ static int save(void *context)
     struct etl_trace *trace = saving->trace;
     struct etl_reader_options reading = {.trace = &trace->options};
 
+    etl_effort_begin_pass(etl_schemas_effort(trace->schemas));
     open_filters(saving);
     plan(saving);
     open_writer(saving);

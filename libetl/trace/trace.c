@@ -42,8 +42,8 @@ static void set_budgets(struct etl_trace *trace, const struct etl_trace *whole)
 
     trace->escape.budget = whole ? whole->escape.budget : BASE + PER_STORED_BYTE * stored;
     if (!trace->options.follow)
-        effort->limit = whole ? etl_schemas_effort(whole->schemas)->limit
-                              : etl_effort_limit(stored, trace->options.max_unpacked_bytes);
+        effort->steps_a_pass = whole ? etl_schemas_effort(whole->schemas)->steps_a_pass
+                                     : etl_effort_limit(stored, trace->options.max_unpacked_bytes);
     trace->escape.spender = etl_trace_name(trace);
 }
 

@@ -139,11 +139,11 @@ START_TEST(failures_are_reported)
     two = etl_trace_open_many(paths, 2, NULL, NULL);
     ck_assert_int_eq(etl_trace_save(one, read_only, NULL, NULL), ETL_ERROR_IO);
     ck_assert_int_eq(etl_trace_save(two, read_only, NULL, NULL), ETL_ERROR_USAGE);
-    ck_assert_int_eq(
-        etl_trace_save(one, read_only,
-                       &(struct etl_save_options){sizeof(struct etl_save_options), &filter, 0},
-                       NULL),
-        ETL_ERROR_USAGE);
+    ck_assert_int_eq(etl_trace_save(one, read_only,
+                                    &(struct etl_save_options){sizeof(struct etl_save_options),
+                                                               .filter = &filter},
+                                    NULL),
+                     ETL_ERROR_USAGE);
     etl_trace_close(one);
     etl_trace_close(two);
     close(read_only);

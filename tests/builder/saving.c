@@ -6,7 +6,8 @@
 
 const char *saved(const char *path, struct etl_filter filter, bool compress)
 {
-    struct etl_save_options options = {sizeof options, &filter, compress};
+    struct etl_save_options options = {
+        .size = sizeof options, .compress = compress, .filter = &filter};
     const char *copy = scratch_path("copy.etl");
     int fd = open(copy, O_WRONLY | O_CREAT, 0666);
     etl_trace *trace = must_open(path);

@@ -5,6 +5,7 @@
 
 #include <libetl/libetl.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const struct etl_guid app = ETL_GUID(0x11111111, 0x2222, 0x3333, 0x4444, 0x555555555555);
@@ -141,31 +142,30 @@ START_TEST(a_filter_that_events_cannot_heed_is_refused)
 END_TEST
 
 /* A few kilobytes that hold millions of real numbers. */
-static const char *build_wordy(void)
+static const char *build_wordy(int events)
 {
-    enum { REALS = 10000, EVENTS = 200 };
+    enum { REALS = 10000 };
     static uint8_t payload[2 + 4 * REALS];
     const char *path = scratch_path("wordy.etl");
     struct builder *trace = BUILDER(path, .compressed = true);
 
     etl_put_u16(payload, REALS);
-    for (int i = 0; i < EVENTS; i++)
+    for (int i = 0; i < events; i++)
         ADD(trace, tracelogging, .provider_name = "P", .name = "E", .fields = LITERAL("r\0\x4B"),
             .event = {.time = MS(1), .provider = &app, .payload = {payload, sizeof payload}});
     builder_finish(trace);
     return path;
 }
 
-/* Returns the events that were decoded before the end or a failure. */
-static int decode_all(etl_trace *trace, struct etl_error *error)
+/* Returns the events that could be decoded, and closes the cursor. */
+static int decode_all(etl_trace *trace, etl_cursor *cursor, struct etl_error *error)
 {
-    etl_cursor *cursor = etl_cursor_open(trace, NULL, NULL);
     etl_decoder *decoder = etl_decoder_open(trace, 0, NULL);
     const struct etl_event *event;
     int count = 0;
 
-    while (etl_cursor_next(cursor, &event, NULL) > 0 && etl_decoder_decode(decoder, event, error))
-        count++;
+    while (etl_cursor_next(cursor, &event, NULL) > 0)
+        count += etl_decoder_decode(decoder, event, error) != NULL;
     etl_decoder_close(decoder);
     etl_cursor_close(cursor);
     return count;
@@ -174,18 +174,37 @@ static int decode_all(etl_trace *trace, struct etl_error *error)
 START_TEST(a_small_file_cannot_decode_to_endless_text)
 {
     struct etl_trace_options generous = {.size = sizeof generous, .max_unpacked_bytes = 1 << 30};
-    const char *path = build_wordy();
+    const char *path = build_wordy(200);
     etl_trace *trace = etl_trace_open(path, NULL, NULL);
     struct etl_error error = {0};
-    int count = decode_all(trace, &error);
+    int count = decode_all(trace, etl_cursor_open(trace, NULL, NULL), &error);
 
     ck_assert_int_eq(error.status, ETL_ERROR_LIMIT);
     ck_assert_ptr_nonnull(strstr(error.message, "wordy.etl: its events decode to far more text"));
     ck_assert_int_gt(count, 50);
-    ck_assert_int_eq(decode_all(trace, NULL), count); /* each cursor starts afresh */
+    ck_assert_int_lt(count, 120);
     etl_trace_close(trace);
     trace = etl_trace_open(path, &generous, NULL);
-    ck_assert_int_eq(decode_all(trace, NULL), 201);
+    ck_assert_int_eq(decode_all(trace, etl_cursor_open(trace, NULL, NULL), NULL), 201);
+    etl_trace_close(trace);
+}
+END_TEST
+
+/* One pass takes over half of the allowance. */
+START_TEST(every_pass_has_its_own_allowance_of_text)
+{
+    struct etl_filter filter = {.size = sizeof filter, .match = "^(0|true)"};
+    struct etl_save_options saving = {.size = sizeof saving, .filter = &filter};
+    etl_trace *trace = etl_trace_open(build_wordy(70), NULL, NULL);
+    etl_cursor *first = etl_cursor_open(trace, NULL, NULL);
+    etl_cursor *second = etl_cursor_open(trace, NULL, NULL);
+    FILE *copy = fopen(scratch_path("copy.etl"), "w+");
+
+    ck_assert_int_eq(decode_all(trace, first, NULL), 71);
+    ck_assert_int_eq(decode_all(trace, second, NULL), 71);
+    ck_assert_ptr_nonnull(copy);
+    ck_assert_int_eq(etl_trace_save(trace, fileno(copy), &saving, NULL), ETL_OK);
+    fclose(copy);
     etl_trace_close(trace);
 }
 END_TEST
@@ -199,4 +218,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bad_pattern_fails_the_opening);
     tcase_add_loop_test(tests, a_filter_that_events_cannot_heed_is_refused, 0, 2);
     tcase_add_test(tests, a_small_file_cannot_decode_to_endless_text);
+    tcase_add_test(tests, every_pass_has_its_own_allowance_of_text);
 }

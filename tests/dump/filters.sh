@@ -53,6 +53,15 @@ test_the_subject_follows_reused_ids() {
     equal "$(kept --pid 200)" 9000
 }
 
+test_a_search_says_what_it_could_not_read() {
+    need_corpus
+    local trace=$ETL_CORPUS/providers/HTTP_Server.etl
+    run 0 etl dump --count --match georgis "$trace"
+    contains err 'events without a schema were not searched'
+    run 0 etl dump --count --match georgis --schemas "$ETL_CORPUS/manifests" "$trace"
+    equal "$(grep -c 'not searched' err || true)" 0
+}
+
 test_a_bad_pattern_is_refused() {
     run 2 etl dump --match '(' "$sample"
     equal "$(cat out)" ''

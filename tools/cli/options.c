@@ -69,7 +69,7 @@ static const struct {
      OPTION("--jobs", "N", NUMBER, "work on N threads; the output is the same for any N"),
      .option.min = 1, .option.max = 256},
     {TAKES_READING, OPTION("--max-unpacked", "SIZE", SIZE,
-                           "the most that archives and pipes may unpack to, such as 64GiB")},
+                           "the most that the inputs may expand to, such as 64GiB")},
 };
 
 const struct option *command_option(const struct command *command, size_t index)

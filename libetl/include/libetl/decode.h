@@ -113,8 +113,8 @@ const struct etl_names *etl_decoder_names(etl_decoder *decoder, const struct etl
 /*
  * Decodes an event. The result and its fields are lent until the next event is decoded, and no
  * longer than the event. An odd payload or a lacking schema is no error. It fails with
- * ETL_ERROR_LIMIT once the trace's decoders have, since a cursor was last opened, made far more
- * text than an input of its size should; max_unpacked_bytes raises that limit.
+ * ETL_ERROR_LIMIT when reading the trace has made far more text than an input of its size should,
+ * which max_unpacked_bytes can allow, and for a single event of over 128 MiB of text.
  */
 const struct etl_decoded *etl_decoder_decode(etl_decoder *decoder, const struct etl_event *event,
                                              struct etl_error *error);

@@ -14,6 +14,7 @@
  * - Growth. Structs that the library lends grow at the end: never index them, and
  *   copy only events, with etl_event_copy().
  *   Option structs start with their size; zero means the default, as does NULL.
+ *   Enums and flags gain values: treat one that you do not know as "other".
  * - Text is UTF-8. Text from a trace is untrusted: escape it for its destination.
  */
 #ifndef LIBETL_LIBETL_H

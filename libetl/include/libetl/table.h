@@ -115,7 +115,7 @@ struct etl_analysis_options {
 /*
  * Computes the named tables in one pass. Tables whose events the trace lacks fail only
  * etl_rows_open(). Fails with ETL_ERROR_USAGE on an unknown name or a bad filter, and on a
- * trace of several recordings, unless only "files" and "info." tables are named.
+ * trace of several recordings, unless only "files", "info." and "schemas." tables are named.
  */
 etl_analysis *etl_analysis_open(etl_trace *trace, const char *const *tables, size_t count,
                                 const struct etl_analysis_options *options,

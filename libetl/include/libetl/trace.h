@@ -13,12 +13,12 @@ typedef struct etl_trace etl_trace;
 
 struct etl_trace_options {
     size_t size;
-    unsigned jobs;               /* threads that read; 0: one per processor, at most 4 */
-    uint64_t max_unpacked_bytes; /* what the inputs may expand to, in all; 0: the default */
+    unsigned jobs; /* threads that read; 0: one per processor, at most 4 */
+    int follow;    /* the files may still grow, so a half-written buffer is no damage */
     /* Called now and then on the caller's thread during a pass. Non-zero cancels the pass. */
     int (*progress)(void *context, uint64_t done, uint64_t total);
-    void *progress_context; /* kept, with the callback, until the trace is closed */
-    int follow;             /* the files may still grow, so a half-written buffer is no damage */
+    void *progress_context;      /* kept, with the callback, until the trace is closed */
+    uint64_t max_unpacked_bytes; /* what the inputs may expand to, also as text; 0: the default */
 };
 
 /*
@@ -33,7 +33,7 @@ etl_trace *etl_trace_open(const char *path, const struct etl_trace_options *opti
 etl_trace *etl_trace_open_many(const char *const *paths, size_t count,
                                const struct etl_trace_options *options, struct etl_error *error);
 
-/* Close its cursors, analyses and recordings first. */
+/* Close its cursors, decoders, analyses and recordings first. */
 void etl_trace_close(etl_trace *trace);
 
 enum etl_file_status { ETL_FILE_OK, ETL_FILE_DAMAGED, ETL_FILE_UNREADABLE };
@@ -123,15 +123,15 @@ struct etl_filter {
     const char *event;    /* pattern on the event's name */
     const char *match;    /* pattern on the values and the message */
     struct etl_ids event_ids;
+    unsigned level;       /* keeps this level and the more severe, lower ones */
     uint64_t any_keyword; /* as when a provider is enabled: events without keywords pass */
     uint64_t all_keyword;
-    unsigned level; /* keeps this level and the more severe, lower ones */
 };
 
 struct etl_save_options {
     size_t size;
-    const struct etl_filter *filter;
     int compress;
+    const struct etl_filter *filter;
 };
 
 /*
