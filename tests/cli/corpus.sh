@@ -62,6 +62,12 @@ test_losses_lead_the_text() {
     head -n 1 out | grep -q '^Incomplete data, context switches missing'
 }
 
+test_real_logs_are_not_called_synthetic() {
+    need_corpus
+    run 0 etl info "$SAMPLE" "$PPT"
+    head -n 1 out | grep -q '^Sound, partly synthetic data'
+}
+
 test_every_sample_is_folded() {
     need_corpus
     etl export "$PPT" --format folded >stacks

@@ -116,7 +116,7 @@ static bool draw(struct view *view, struct figure *figure)
     if (!pairs->count)
         return false;
     struct frame frame = frame_for(view, figure);
-    char *note = format_text("%zu of %s; each pair has its own scale", pairs->count,
+    char *note = format_text("%zu of %s verdicts; each pair has its own scale", pairs->count,
                              scaled_count((int64_t)pairs->rows).text);
     frame.note = note;
     tally_colour(&pairs->series, &figure->palette);

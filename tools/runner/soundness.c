@@ -24,7 +24,7 @@ struct tally {
     int64_t buffers_lost;
     int64_t bytes_skipped;
     int64_t cpus;
-    bool synthetic;
+    int64_t synthetic;
     bool remarked[COUNT_OF(remarks)];
     bool loss_warned;
 };
@@ -51,7 +51,7 @@ static void add_file(struct tally *tally, const struct etl_file *file)
     tally->events_lost += file->events_lost;
     tally->buffers_lost += file->buffers_lost;
     tally->bytes_skipped += (int64_t)file->bytes_skipped;
-    tally->synthetic |= says_synthetic(file->logger);
+    tally->synthetic += says_synthetic(file->logger);
     if (file->cpus > tally->cpus)
         tally->cpus = file->cpus;
 }
@@ -86,7 +86,10 @@ static void put_verdict(struct writer *out, const struct tally *tally)
     bool damaged = tally->damaged > 0 || tally->unreadable > 0;
 
     put_text(out, damaged ? "Damaged" : tally->loss_warned ? "Incomplete" : "Sound");
-    put_text(out, tally->synthetic ? " synthetic data" : " data");
+    if (tally->synthetic > 0)
+        put_text(out, tally->synthetic + tally->unreadable < tally->files ? ", partly synthetic"
+                                                                          : " synthetic");
+    put_text(out, " data");
     put_flaw(out, tally->unreadable, "file", "unreadable");
     put_flaw(out, tally->files > 1 ? tally->damaged : 0, "file", "damaged");
     if (tally->bytes_skipped > 0)
