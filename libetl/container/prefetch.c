@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_AHEAD = 64,
+    MOST_AHEAD = 32,
     FEWEST_AHEAD = 4,
     BYTES_AHEAD = 8 << 20, /* enough to bridge a run of costly buffers, and still in the cache */
     MOST_WORKERS = 31,

@@ -153,7 +153,7 @@ def scaled(bench: Bench, title: str, traces: dict[str, str]) -> None:
     counts = [bench.records(trace) for trace in traces.values()]
     heading(title, "Work", *traces)
     for work in ["dump --count", *ANALYSES, "summary"]:
-        timings = bench.race([bench.command(work, trace) for trace in traces.values()], 3)
+        timings = bench.race([bench.command(work, trace) for trace in traces.values()])
         each = [timing.seconds / count * 1e9 for timing, count in zip(timings, counts)]
         row(
             f"`{work}`",
