@@ -50,10 +50,12 @@ test_an_interrupt() {
     mkfifo stalled
     exec 3<>stalled
     need_program timeout
+    # etl leaves ignored what it inherits so, as under nohup or in the background.
+    env --default-signal true 2>/dev/null || skip "env cannot restore ignored signals"
     timeout 0.3 cat /dev/zero >stalled || true
-    set -m # or else a job in the background ignores SIGINT
     for signal in INT TERM HUP; do
-        etl cswitch "$SAMPLE" --process audiodg -o results/result 2>stalled 3<&- &
+        env --default-signal etl cswitch "$SAMPLE" --process audiodg -o results/result \
+            2>stalled 3<&- &
         until compgen -G 'results/.partial-*' >/dev/null; do
             kill -0 $! || fail "etl ended before the signal"
             sleep 0.02
