@@ -63,7 +63,8 @@ void etl_pass_begin(struct etl_pass *pass)
             etl_hook_set_add(run->wanted, run->analyzer->hooks);
         if (run->analyzer->begin)
             run->analyzer->begin(run);
-        ETL_FOR_EACH_HOOK (hook, run->wanted)
+        for (unsigned hook = etl_hook_set_next(run->wanted, 0); hook < ETL_HOOKS;
+             hook = etl_hook_set_next(run->wanted, hook + 1))
             pass->readers[hook] |= TOP_BIT >> i;
         etl_hook_set_join(&pass->wanted, run->wanted);
         pass->parts |= run->parts;

@@ -92,6 +92,7 @@ unsigned etl_hook_set_next(const struct etl_hook_set *set, unsigned from)
 
 void etl_hook_set_join(struct etl_hook_set *set, const struct etl_hook_set *other)
 {
-    ETL_FOR_EACH_HOOK (hook, other)
+    for (unsigned hook = etl_hook_set_next(other, 0); hook < ETL_HOOKS;
+         hook = etl_hook_set_next(other, hook + 1))
         set->has[hook] = true;
 }

@@ -70,8 +70,4 @@ void etl_hook_set_join(struct etl_hook_set *set, const struct etl_hook_set *othe
 /* Its first hook that is at least `from`, or ETL_HOOKS. */
 unsigned etl_hook_set_next(const struct etl_hook_set *set, unsigned from);
 
-#define ETL_FOR_EACH_HOOK(hook, set) \
-    for (unsigned hook = etl_hook_set_next(set, 0); (hook) < ETL_HOOKS; \
-         (hook) = etl_hook_set_next(set, (hook) + 1))
-
 #endif
